@@ -1,0 +1,1 @@
+//! What an object weighs in a HotSpot JVM, to the byte.
