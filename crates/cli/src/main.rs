@@ -1,0 +1,14 @@
+//! The `heapfold` command: turns arguments into calls on the libraries, and findings into output and an exit status.
+
+mod commands;
+mod failure;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let status = commands::Cli::parse().run().unwrap_or_else(|failure| failure.report());
+    ExitCode::from(status as u8)
+}

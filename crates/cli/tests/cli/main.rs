@@ -1,0 +1,4 @@
+//! The command as users run it, on the fixtures. None of these tests needs a JDK.
+
+#[path = "../support/mod.rs"]
+mod support;

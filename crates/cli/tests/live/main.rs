@@ -1,0 +1,6 @@
+//! The command against real JVMs. Every test here is ignored by default; `lab/test` runs them.
+
+#![cfg(target_os = "linux")]
+
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,3 @@
+//! Renders findings for people. Nothing here computes a figure.
+
+pub mod text;

@@ -1,0 +1,41 @@
+//! Findings as terminal text: one module for each command, on one table and one chart.
+//!
+//! Names and values come from files that anyone may have written, so they pass through [`escape`].
+
+mod chart;
+mod table;
+
+use std::borrow::Cow;
+
+pub use chart::chart;
+pub use table::{DEFAULT_ROWS, Table};
+
+/// Spells out control and direction characters, so that text cannot drive the terminal or break a line.
+pub fn escape(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Quotes a word for a POSIX shell where it needs it, so that a suggested command can be pasted.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "+,-./:=@_".contains(c);
+    if word.chars().all(is_plain) { word.to_owned() } else { format!("'{}'", escape(word).replace('\'', r"'\''")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terminal_escapes_stay_text() {
+        assert_eq!(escape("a\x1b[2J\n\u{9b}\u{202e}é"), r"a\u{1b}[2J\n\u{9b}\u{202e}é");
+    }
+
+    #[test]
+    fn a_nested_class_is_quoted_for_the_shell() {
+        assert_eq!([shell_word("a.B.c"), shell_word("a.B$C.d'e")], ["a.B.c", r"'a.B$C.d'\''e'"]);
+    }
+}
