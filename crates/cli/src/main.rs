@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod jvm_options;
 mod output;
 
 use std::process::ExitCode;

@@ -42,6 +42,16 @@ impl Jvm {
         self.word == 8 && self.header == 8
     }
 
+    /// Before 15, class pointers are compressed only if references are (JDK-8241825).
+    pub(crate) const fn forces_wide_class_pointers(&self) -> bool {
+        self.release.feature < 15 && self.reference == 8
+    }
+
+    /// Whether it takes `-XX:-UseCompressedClassPointers` to explain the header.
+    pub(crate) const fn chose_wide_class_pointers(&self) -> bool {
+        self.header == 16 && !self.forces_wide_class_pointers()
+    }
+
     /// The bytes that one value of this type takes in the heap.
     #[inline]
     pub const fn width(&self, ty: BasicType) -> u32 {

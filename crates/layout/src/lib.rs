@@ -15,7 +15,9 @@
 //! ```
 
 mod basic_type;
+mod change;
 mod contended;
+mod describe;
 mod injected;
 mod jvm;
 mod packing;
@@ -23,8 +25,9 @@ mod release;
 mod string;
 
 pub use basic_type::{BasicType, Field};
+pub use change::{ImpossibleJvm, JvmChange};
 pub use contended::CONTENDED_PADDING;
 pub use jvm::Jvm;
 pub use packing::{Packed, Packing};
-pub use release::Release;
+pub use release::{BadRelease, Release};
 pub use string::{Coder, STRING_CLASS};

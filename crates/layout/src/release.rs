@@ -1,6 +1,7 @@
 //! JDK version numbers.
 
 use std::fmt;
+use std::str::FromStr;
 
 /// A JDK release, such as 8u20 or 21.0.2. Later releases compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,6 +15,9 @@ pub struct Release {
 impl Release {
     /// Stands for whichever update is the latest.
     pub const LATEST_UPDATE: u32 = u32::MAX;
+
+    /// The newest feature release whose rules are known.
+    pub const NEWEST_KNOWN: u32 = 27;
 
     /// One update of a feature release.
     pub const fn new(feature: u32, update: u32) -> Self {
@@ -37,6 +41,26 @@ impl Release {
     }
 }
 
+/// Text that names no release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("write a JDK release as 21, 8, 7u5, 17.0.2 or 1.8.0_472")]
+pub struct BadRelease;
+
+/// Reads a release as people write it. With no update named, it is the latest.
+impl FromStr for Release {
+    type Err = BadRelease;
+
+    fn from_str(text: &str) -> Result<Self, BadRelease> {
+        let short = text.strip_prefix("1.").unwrap_or(text);
+        let release = match short.split_once('u').map(|(feature, update)| (feature.parse(), update.parse())) {
+            Some((Ok(feature), Ok(update))) => Some(Self::new(feature, update)),
+            _ if short.contains('.') => Self::from_java_version(text),
+            _ => short.parse().ok().map(Self::latest),
+        };
+        release.ok_or(BadRelease)
+    }
+}
+
 impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -50,6 +74,13 @@ impl fmt::Display for Release {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_release_without_an_update_is_its_latest() {
+        assert_eq!(["7", "1.7"].map(str::parse), [Ok(Release::latest(7)); 2]);
+        assert_eq!(["7u5", "1.7.0_05"].map(str::parse), [Ok(Release::new(7, 5)); 2]);
+        assert_eq!(["7u", "", "latest"].map(Release::from_str), [Err(BadRelease); 3]);
+    }
 
     #[test]
     fn java_version_is_read_in_both_numbering_schemes() {
