@@ -37,6 +37,12 @@ impl BasicType {
         ["boolean", "char", "float", "double", "byte", "short", "int", "long", "ref"][self as usize]
     }
 
+    /// The type that a descriptor's first letter stands for.
+    pub fn from_descriptor(letter: char) -> Option<Self> {
+        let primitive = Self::PRIMITIVES.into_iter().find(|ty| ty.descriptor() == letter);
+        primitive.or(matches!(letter, 'L' | '[').then_some(Self::Reference))
+    }
+
     /// The letter that stands for the type in a descriptor.
     pub const fn descriptor(self) -> char {
         b"ZCFDBSIJL"[self as usize] as char

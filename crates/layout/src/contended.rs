@@ -1,18 +1,36 @@
-//! The JDK classes marked `@Contended`. A dump holds no annotations, so the list is built in.
+//! `@Contended`, and the JDK classes marked with it. A dump holds no annotations, so that list is built in.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::Field;
 
 /// The bytes that the JVM puts on each side of contended fields (`-XX:ContendedPaddingWidth`).
 pub const CONTENDED_PADDING: u64 = 128;
 
 /// What a class asks to have padded.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Contended {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Contended {
+    /// Whether the class itself is marked.
     pub whole_class: bool,
-    /// The fields that are padded together, after all others.
-    pub group: &'static [&'static str],
+    /// Each marked field's index among those declared, in order, and its group. With none, it is padded alone.
+    pub fields: Vec<(usize, Option<u16>)>,
 }
 
 impl Contended {
-    pub fn of(class: &str, jdk: u32) -> Self {
+    /// The fields that are padded together, in the order that the JVM lays them out.
+    pub(crate) fn groups(&self, jdk: u32) -> Vec<Vec<usize>> {
+        let mut first_of_group = HashMap::new();
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for &(field, group) in &self.fields {
+            // Before 15 the fields without a group also follow the first of them, each with its own padding.
+            let first = if group.is_some() || jdk < 15 { *first_of_group.entry(group).or_insert(field) } else { field };
+            groups.entry((first, group.is_none().then_some(field))).or_default().push(field);
+        }
+        groups.into_values().collect()
+    }
+
+    /// What the JDK marks in a class of this name.
+    pub fn in_jdk(class: &str, declared: &[Field], jdk: u32) -> Self {
         let name = match class.strip_prefix("java.util.concurrent.") {
             Some(name) => name,
             None if class == "java.lang.Thread" => class,
@@ -39,6 +57,7 @@ impl Contended {
             }
             _ => &[],
         };
-        Self { whole_class, group }
+        let marked = declared.iter().enumerate().filter(|(_, field)| group.contains(&field.name));
+        Self { whole_class, fields: marked.map(|(index, _)| (index, Some(0))).collect() }
     }
 }

@@ -2,6 +2,9 @@
 
 use crate::{BasicType, Release};
 
+/// The greatest length of an array: `Integer.MAX_VALUE`.
+pub const MAX_LENGTH: u32 = i32::MAX as u32;
+
 /// Everything about a JVM that changes the size of an object. All widths are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Jvm {

@@ -16,18 +16,22 @@
 
 mod basic_type;
 mod change;
+mod class;
 mod contended;
 mod describe;
 mod injected;
 mod jvm;
 mod packing;
 mod release;
+mod shape;
 mod string;
 
 pub use basic_type::{BasicType, Field};
 pub use change::{ImpossibleJvm, JvmChange};
-pub use contended::CONTENDED_PADDING;
-pub use jvm::Jvm;
+pub use class::{Class, DeclaredField};
+pub use contended::{CONTENDED_PADDING, Contended};
+pub use jvm::{Jvm, MAX_LENGTH};
 pub use packing::{Packed, Packing};
 pub use release::{BadRelease, Release};
+pub use shape::{BadShape, Shape};
 pub use string::{Coder, STRING_CLASS};

@@ -69,19 +69,24 @@ impl Packing {
 
     /// Packs a subclass, given its dotted name and its own instance fields in declaration order.
     pub fn extend(&self, class: &str, declared: &[Field]) -> Packed {
+        self.extend_contended(class, declared, &Contended::in_jdk(class, declared, self.jvm.release.feature))
+    }
+
+    /// Packs a subclass whose `@Contended` annotations are known.
+    pub fn extend_contended(&self, class: &str, declared: &[Field], contended: &Contended) -> Packed {
         let injected = injected_fields(class, declared, &self.jvm);
         let types: Vec<_> = declared.iter().map(|field| field.ty).chain(injected.iter().copied()).collect();
-        let contended = Contended::of(class, self.jvm.release.feature);
-        let in_group = |&index: &usize| declared.get(index).is_some_and(|field| contended.group.contains(&field.name));
-        let (group, plain) = (0..types.len()).partition(in_group);
+        let groups = contended.groups(self.jvm.release.feature);
+        let is_plain = |index: &usize| contended.fields.binary_search_by_key(index, |&(field, _)| field).is_err();
+        let plain = (0..types.len()).filter(is_plain).collect();
 
         let mut packer = Packer { packing: self.clone(), offsets: vec![0; types.len()], types };
         if self.jvm.release.feature >= 15 {
-            packer.pack_filling_holes(plain, group, contended.whole_class);
+            packer.pack_filling_holes(plain, groups, contended.whole_class);
         } else {
             let references_first =
                 class.strip_prefix("java.lang.").is_some_and(|name| REFERENCES_FIRST.contains(&name));
-            packer.pack_in_blocks(plain, &group, contended.whole_class, references_first);
+            packer.pack_in_blocks(plain, &groups, contended.whole_class, references_first);
         }
         let injected = injected.into_iter().zip(packer.offsets.split_off(declared.len())).collect();
         Packed { packing: packer.packing, offsets: packer.offsets, injected }
@@ -97,7 +102,7 @@ struct Packer {
 
 impl Packer {
     /// The rules from JDK 15.
-    fn pack_filling_holes(&mut self, mut plain: Vec<usize>, mut group: Vec<usize>, whole_class: bool) {
+    fn pack_filling_holes(&mut self, mut plain: Vec<usize>, mut groups: Vec<Vec<usize>>, whole_class: bool) {
         if self.packing.padded {
             self.packing.end = self.packing.fields_end + CONTENDED_PADDING;
         }
@@ -112,15 +117,20 @@ impl Packer {
             }
         }
 
-        self.sort(&mut group, false);
-        self.pad_if(!group.is_empty());
-        group.iter().for_each(|&field| self.append(field));
-        self.pad_if(whole_class || !group.is_empty());
-        self.packing.padded |= !group.is_empty();
+        groups.iter_mut().for_each(|group| self.sort(group, false));
+        self.append_groups(&groups);
+        self.pad_if(whole_class || !groups.is_empty());
+        self.packing.padded |= !groups.is_empty();
     }
 
     /// The rules before JDK 15.
-    fn pack_in_blocks(&mut self, mut plain: Vec<usize>, group: &[usize], whole_class: bool, references_first: bool) {
+    fn pack_in_blocks(
+        &mut self,
+        mut plain: Vec<usize>,
+        groups: &[Vec<usize>],
+        whole_class: bool,
+        references_first: bool,
+    ) {
         self.pad_if(whole_class);
         self.sort(&mut plain, references_first);
         if !references_first {
@@ -128,9 +138,8 @@ impl Packer {
         }
         plain.into_iter().for_each(|field| self.append(field));
 
-        self.pad_if(!group.is_empty());
-        group.iter().for_each(|&field| self.append(field));
-        self.pad_if(!group.is_empty());
+        self.append_groups(groups);
+        self.pad_if(!groups.is_empty());
         self.pad_if(whole_class);
         self.packing.end = self.packing.end.next_multiple_of(self.packing.jvm.reference.into());
         self.packing.holes.clear();
@@ -170,6 +179,13 @@ impl Packer {
         holes.extend([hole.start..offset, offset + width..hole.end].into_iter().filter(|rest| !rest.is_empty()));
         self.offsets[field] = offset;
         true
+    }
+
+    fn append_groups(&mut self, groups: &[Vec<usize>]) {
+        for group in groups {
+            self.packing.end += CONTENDED_PADDING;
+            group.iter().for_each(|&field| self.append(field));
+        }
     }
 
     fn append(&mut self, field: usize) {

@@ -1,7 +1,7 @@
 //! `java.lang.String` through the releases.
 
 use crate::BasicType::{Boolean, Byte, Char, Int, Reference};
-use crate::{BasicType, Field, Jvm, Packing, Release};
+use crate::{BasicType, Field, Jvm, MAX_LENGTH, Packing, Release};
 
 /// The name of the String class.
 pub const STRING_CLASS: &str = "java.lang.String";
@@ -43,10 +43,23 @@ impl Jvm {
         if self.release.feature >= 9 { Byte } else { Char }
     }
 
+    /// The most characters that a String holds. From 9, UTF-16 takes two elements of a `byte[]` for each.
+    pub fn max_string_length(&self, coder: Coder) -> u32 {
+        MAX_LENGTH / self.string_array_length(1, coder)
+    }
+
+    /// The length of the array that holds a text of at most [`Jvm::max_string_length`] characters.
+    pub fn string_array_length(&self, characters: u32, coder: Coder) -> u32 {
+        characters * (self.width(self.character_type(coder)) / self.width(self.string_element()))
+    }
+
     /// The size of the array that holds a text of this many characters.
     pub fn string_array_bytes(&self, characters: u32, coder: Coder) -> u64 {
         // A `byte[]` of UTF-16 weighs what a `char[]` of half its length does.
-        let narrow = self.compact_strings && coder == Coder::Latin1;
-        self.array_bytes(if narrow { Byte } else { Char }, characters)
+        self.array_bytes(self.character_type(coder), characters)
+    }
+
+    fn character_type(&self, coder: Coder) -> BasicType {
+        if self.compact_strings && coder == Coder::Latin1 { Byte } else { Char }
     }
 }

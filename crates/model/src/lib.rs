@@ -4,10 +4,14 @@
 //! so a field's name here is its JSON key and its doc comment is its description in the schema.
 //! [`cost`] holds the one cost model and verdict rule of `-XX:+UseStringDeduplication`.
 
+pub mod class_layout;
 pub mod cost;
 pub mod dump;
+pub mod estimate;
 pub mod histogram;
 pub mod names;
+pub mod picture;
+pub mod size;
 pub mod strings;
 pub mod summary;
 pub mod units;

@@ -1,5 +1,8 @@
 //! The command line. Each command has a module with its arguments and a `run` method.
 
+mod estimate;
+mod size;
+
 use clap::{Parser, Subcommand};
 
 use crate::failure::{Failure, Outcome};
@@ -16,12 +19,17 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Size(size::Size),
+    Estimate(estimate::Estimate),
+}
 
 impl Cli {
     pub fn run(self) -> Outcome {
         let format = self.format;
         match self.command {
+            Some(Command::Size(command)) => command.run(format),
+            Some(Command::Estimate(command)) => command.run(format),
             None => Err(Failure::usage("no command was given")),
         }
     }

@@ -3,6 +3,7 @@
 //! Names and values come from files that anyone may have written, so they pass through [`escape`].
 
 mod chart;
+pub mod sizes;
 mod table;
 
 use std::borrow::Cow;
