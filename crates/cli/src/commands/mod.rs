@@ -1,6 +1,7 @@
 //! The command line. Each command has a module with its arguments and a `run` method.
 
 mod estimate;
+mod layout;
 mod size;
 
 use clap::{Parser, Subcommand};
@@ -21,6 +22,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Size(size::Size),
+    Layout(layout::Layout),
     Estimate(estimate::Estimate),
 }
 
@@ -29,6 +31,7 @@ impl Cli {
         let format = self.format;
         match self.command {
             Some(Command::Size(command)) => command.run(format),
+            Some(Command::Layout(command)) => command.run(format),
             Some(Command::Estimate(command)) => command.run(format),
             None => Err(Failure::usage("no command was given")),
         }
