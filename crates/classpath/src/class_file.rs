@@ -112,6 +112,7 @@ impl<'a> Pool<'a> {
             class.contended.fields.extend(mark.map(|mark| (class.fields.len(), mark.group)));
             class.fields.push(DeclaredField { name, ty, type_name });
         } else {
+            class.contended.static_field |= mark.is_some();
             class.statics.push(ty);
         }
         Ok(())

@@ -14,6 +14,8 @@ pub struct Contended {
     pub whole_class: bool,
     /// Each marked field's index among those declared, in order, and its group. With none, it is padded alone.
     pub fields: Vec<(usize, Option<u16>)>,
+    /// Whether a static field is marked, which from 15 pads the subclasses and nothing else.
+    pub static_field: bool,
 }
 
 impl Contended {
@@ -22,9 +24,9 @@ impl Contended {
         let mut first_of_group = HashMap::new();
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for &(field, group) in &self.fields {
-            // Before 15 the fields without a group also follow the first of them, each with its own padding.
-            let first = if group.is_some() || jdk < 15 { *first_of_group.entry(group).or_insert(field) } else { field };
-            groups.entry((first, group.is_none().then_some(field))).or_default().push(field);
+            // Before 15 the order is by number, after the fields with no group. From 15 it is by first field.
+            let first = group.map_or(field, |group| *first_of_group.entry(group).or_insert(field));
+            groups.entry((group.filter(|_| jdk < 15), first)).or_default().push(field);
         }
         groups.into_values().collect()
     }
@@ -58,6 +60,6 @@ impl Contended {
             _ => &[],
         };
         let marked = declared.iter().enumerate().filter(|(_, field)| group.contains(&field.name));
-        Self { whole_class, fields: marked.map(|(index, _)| (index, Some(0))).collect() }
+        Self { whole_class, fields: marked.map(|(index, _)| (index, Some(0))).collect(), static_field: false }
     }
 }

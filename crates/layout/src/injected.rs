@@ -35,6 +35,8 @@ pub(crate) fn injected_fields(class: &str, declared: &[Field], jvm: &Jvm) -> Vec
 fn mirror_references(release: Release) -> usize {
     match release.feature {
         9 | 10 | 25.. => 2,
+        // The lock came back in 23 and 21.0.5 (JDK-8333542).
+        21 if release.update >= 5 => 4,
         23 => 4,
         _ => 3,
     }

@@ -83,6 +83,7 @@ impl Packing {
         let mut packer = Packer { packing: self.clone(), offsets: vec![0; types.len()], types };
         if self.jvm.release.feature >= 15 {
             packer.pack_filling_holes(plain, groups, contended.whole_class);
+            packer.packing.padded |= contended.static_field;
         } else {
             let references_first =
                 class.strip_prefix("java.lang.").is_some_and(|name| REFERENCES_FIRST.contains(&name));

@@ -24,7 +24,14 @@ pub struct Layout {
     /// The class, as com.shop.Product or java.util.HashMap.Node
     class: String,
     /// Folders, jars and a JDK's home, joined as for `java -cp`. A JDK among them sets the release
-    #[arg(long, visible_alias = "class-path", value_name = "PATH", env = "CLASSPATH", default_value = ".")]
+    #[arg(
+        long,
+        visible_alias = "class-path",
+        value_name = "PATH",
+        env = "CLASSPATH",
+        hide_env_values = true,
+        default_value = "."
+    )]
     classpath: OsString,
     /// Honour @Contended outside the JDK too, as -XX:-RestrictContended does
     #[arg(long)]
