@@ -4,17 +4,24 @@
 //! so a field's name here is its JSON key and its doc comment is its description in the schema.
 //! [`cost`] holds the one cost model and verdict rule of `-XX:+UseStringDeduplication`.
 
+pub mod canary;
 pub mod class_layout;
+pub mod collector;
 pub mod cost;
+pub mod diff;
 pub mod dump;
 pub mod estimate;
+mod generated;
 pub mod histogram;
+pub mod log;
 pub mod names;
 pub mod picture;
 pub mod size;
+pub mod status;
 pub mod strings;
 pub mod summary;
 pub mod units;
+pub mod verdict;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
