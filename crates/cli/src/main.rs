@@ -4,6 +4,9 @@ mod commands;
 mod failure;
 mod jvm_options;
 mod output;
+#[cfg_attr(not(target_os = "linux"), path = "process_elsewhere.rs")]
+mod process;
+mod saved;
 
 use std::process::ExitCode;
 

@@ -58,6 +58,9 @@ pub fn read(input: impl Read) -> Result<Histogram, HistogramError> {
     for_each_block(input, |block| {
         String::from_utf8_lossy(block).split(['\n', '\r']).for_each(|line| reader.take(line))
     })?;
+    if reader.has_header && reader.row_is_open {
+        reader.rows.pop();
+    }
     reader.end_table(None);
     let histogram = reader.best.ok_or(HistogramError::NoRows)?;
     if histogram.classes.len() > MAX_ROWS {
@@ -73,6 +76,8 @@ struct Reader {
     last_rank: Option<u64>,
     skips_ranks: bool,
     names_modules: bool,
+    /// No line end has followed the last row, so its name may have been cut.
+    row_is_open: bool,
     best: Option<Histogram>,
     tables: usize,
 }
@@ -81,6 +86,7 @@ impl Reader {
     fn take(&mut self, line: &str) {
         // A container's JSON log ends the message with an escaped newline.
         let line = line.split_once('\\').filter(|_| line.starts_with('{')).map_or(line, |(message, _)| message);
+        self.row_is_open = false;
         if line.contains("#instances") {
             self.end_table(None);
             self.has_header = true;
@@ -101,7 +107,7 @@ impl Reader {
             _ => {}
         }
         self.skips_ranks |= row.rank.is_some_and(|rank| rank.checked_sub(self.last_rank.unwrap_or(0)) != Some(1));
-        self.last_rank = row.rank;
+        (self.last_rank, self.row_is_open) = (row.rank, true);
         if self.rows.len() <= MAX_ROWS {
             self.rows.push(ClassRow { name: jvm_spelling(row.name), instances: row.instances, bytes: row.bytes });
         }

@@ -1,8 +1,13 @@
 //! The command line. Each command has a module with its arguments and a `run` method.
 
+mod canary;
+mod capture;
+mod diff;
 mod estimate;
 mod layout;
+mod log;
 mod size;
+mod status;
 
 use clap::{Parser, Subcommand};
 
@@ -24,6 +29,11 @@ enum Command {
     Size(size::Size),
     Layout(layout::Layout),
     Estimate(estimate::Estimate),
+    Log(log::LogCommand),
+    Status(status::StatusCommand),
+    Capture(capture::CaptureCommand),
+    Canary(canary::CanaryCommand),
+    Diff(diff::DiffCommand),
 }
 
 impl Cli {
@@ -33,6 +43,11 @@ impl Cli {
             Some(Command::Size(command)) => command.run(format),
             Some(Command::Layout(command)) => command.run(format),
             Some(Command::Estimate(command)) => command.run(format),
+            Some(Command::Log(command)) => command.run(format),
+            Some(Command::Status(command)) => command.run(format),
+            Some(Command::Capture(command)) => command.run(format),
+            Some(Command::Canary(command)) => command.run(format),
+            Some(Command::Diff(command)) => command.run(format),
             None => Err(Failure::usage("no command was given")),
         }
     }

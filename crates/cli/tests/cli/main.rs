@@ -3,5 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod canary;
 mod class_layouts;
+mod log;
 mod sizes;

@@ -5,4 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod canary;
+mod capture;
 mod class_layouts;
+mod jvms;

@@ -15,6 +15,7 @@ use nix::sys::socket::{getsockopt, sockopt::PeerCredentials};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use rustix::process::{Signal, geteuid};
 
+use super::files::Folder;
 use super::interrupts::{self, HeldInterrupts};
 use super::jvm::is_on;
 use super::{LiveError, LiveJvm};
@@ -28,6 +29,8 @@ const SOCKET_POLL: Duration = Duration::from_millis(2);
 /// A JVM that has answered on its attach socket.
 pub struct Attached<'a> {
     pub(super) jvm: &'a LiveJvm,
+    /// Its `/tmp`, whatever `java.io.tmpdir` says.
+    tmp: Folder,
 }
 
 impl LiveJvm {
@@ -38,17 +41,18 @@ impl LiveJvm {
         if !geteuid().is_root() && geteuid() != self.process.uid {
             return Err(LiveError::Denied);
         }
-        let socket = match self.connect()? {
+        let tmp = self.process.folder("/tmp".as_ref()).map_err(|error| self.failed_to("open its /tmp", error))?;
+        let socket = match self.connect(&tmp)? {
             Some(socket) => socket,
-            None => self.ask_for_socket(deadline)?,
+            None => self.ask_for_socket(&tmp, deadline)?,
         };
         self.exchange(socket, [b"printflag", b"MaxHeapSize", b""], Some(deadline))?;
-        Ok(Attached { jvm: self })
+        Ok(Attached { jvm: self, tmp })
     }
 
     /// Returns `None` if nothing listens.
-    fn connect(&self) -> Result<Option<UnixStream>, LiveError> {
-        let path = self.process.reach(format!("/tmp/.java_pid{}", self.process.inner_pid));
+    fn connect(&self, tmp: &Folder) -> Result<Option<UnixStream>, LiveError> {
+        let path = tmp.path().join(format!(".java_pid{}", self.process.inner_pid));
         let connect = || -> io::Result<_> {
             // A blocking connect would wait for ever on a JVM whose backlog is full.
             let flags = SocketFlags::NONBLOCK | SocketFlags::CLOEXEC;
@@ -62,27 +66,27 @@ impl LiveJvm {
             Err(error) => match error.kind() {
                 ErrorKind::NotFound | ErrorKind::ConnectionRefused => Ok(None),
                 ErrorKind::WouldBlock => Err(LiveError::Silent),
-                _ => self.process.status().and(Err(LiveError::during("connect to its attach socket")(error))),
+                _ => Err(self.failed_to("connect to its attach socket", error)),
             },
         }
     }
 
-    fn ask_for_socket(&self, deadline: Instant) -> Result<UnixStream, LiveError> {
+    fn ask_for_socket(&self, tmp: &Folder, deadline: Instant) -> Result<UnixStream, LiveError> {
         self.prove_ready_for_quit()?;
         let _interrupts = HeldInterrupts::new();
         // The JVM also looks in its working folder, but it cannot listen unless its /tmp is writable.
-        let request = self.process.reach(format!("/tmp/.attach_pid{}", self.process.inner_pid));
+        let request = tmp.path().join(format!(".attach_pid{}", self.process.inner_pid));
         let create = || File::options().write(true).create_new(true).mode(0o600).open(&request);
         let _request = match self.process.as_its_user(create) {
             Ok(_) => Some(DropGuard::new(&request, |request| _ = fs::remove_file(request))),
             // Another tool is attaching, and will remove its own file.
             Err(error) if error.kind() == ErrorKind::AlreadyExists => None,
-            Err(error) => return self.process.status().and(Err(LiveError::during("write to its /tmp")(error))),
+            Err(error) => return Err(self.failed_to("write to its /tmp", error)),
         };
         self.process.send_quit()?;
         while Instant::now() < deadline {
             sleep(SOCKET_POLL);
-            if let Some(socket) = self.connect()? {
+            if let Some(socket) = self.connect(tmp)? {
                 return Ok(socket);
             }
             self.process.running_status()?;
@@ -140,6 +144,10 @@ impl LiveJvm {
         }
     }
 
+    fn failed_to(&self, action: &str, error: io::Error) -> LiveError {
+        self.process.status().err().unwrap_or_else(|| LiveError::during(action)(error))
+    }
+
     /// A dying process closes its sockets a moment before `/proc` shows it dead.
     fn why_hung_up(&self) -> LiveError {
         sleep(ANSWER_POLL);
@@ -150,7 +158,7 @@ impl LiveJvm {
 impl Attached<'_> {
     /// Runs an operation with two arguments, and returns its text.
     pub(super) fn request(&self, words: [&[u8]; 3]) -> Result<String, LiveError> {
-        let socket = self.jvm.connect()?.ok_or_else(|| self.jvm.why_hung_up())?;
+        let socket = self.jvm.connect(&self.tmp)?.ok_or_else(|| self.jvm.why_hung_up())?;
         self.jvm.exchange(socket, words, None)
     }
 

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::OFlags;
 use tempfile::{NamedTempFile, TempDir, TempPath};
 
+use super::files::Folder;
 use super::interrupts::HeldInterrupts;
 use super::process::{StatusFile, read_lossy};
 use super::{Attached, LiveError};
@@ -27,6 +28,8 @@ const DUMP_NAME: &str = "heap.hprof";
 struct Workplace {
     /// The folder, by our way to it.
     folder: TempDir,
+    /// Keeps that way open until `folder`, which is dropped first, is removed.
+    _held_parent: Folder,
     /// The folder around it, as the JVM knows that.
     parent: PathBuf,
     /// The dump can simply be renamed: the folder is beside the output, and the JVM's user is ours.
@@ -60,11 +63,11 @@ impl Attached<'_> {
         let create_in = |parent: &Path| {
             let mut builder = tempfile::Builder::new();
             builder.prefix(".heapfold-").permissions(Permissions::from_mode(0o700));
-            let folder = process.as_its_user(|| builder.tempdir_in(process.reach(parent)))?;
+            let held = process.folder(parent)?;
+            let folder = process.as_its_user(|| builder.tempdir_in(held.path()))?;
             let identity = |path: &Path| fs::metadata(path).map(|found| (found.dev(), found.ino())).ok();
-            let needs_no_copy =
-                identity(&process.reach(parent)) == identity(output_folder) && !process.is_another_users();
-            io::Result::Ok(Workplace { folder, parent: parent.into(), needs_no_copy })
+            let needs_no_copy = identity(&held.path()) == identity(output_folder) && !process.is_another_users();
+            io::Result::Ok(Workplace { folder, _held_parent: held, parent: parent.into(), needs_no_copy })
         };
         if let Some(parent) = work_folder {
             return create_in(parent).map_err(LiveError::during(format!("write to its {}", parent.display())));
@@ -111,9 +114,8 @@ impl Attached<'_> {
     fn spare_memory_bytes(&self) -> u64 {
         let machine = StatusFile(read_lossy("/proc/meminfo".as_ref()).unwrap_or_default());
         let in_machine = machine.numbers("MemAvailable").next().map(|kibibytes| kibibytes << 10);
-        let number = |file: &str| {
-            String::from_utf8(self.jvm.read_file(&Path::new("/sys/fs/cgroup").join(file))?).ok()?.trim().parse().ok()
-        };
+        let number =
+            |file: &str| self.jvm.process.read_text(&Path::new("/sys/fs/cgroup").join(file))?.trim().parse().ok();
         let in_container =
             [("memory.max", "memory.current"), ("memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes")]
                 .map(|(limit, used)| Some(u64::saturating_sub(number(limit)?, number(used)?)));

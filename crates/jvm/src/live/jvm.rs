@@ -1,17 +1,14 @@
 //! Proves that a process is a HotSpot JVM, and finds what it publishes.
 
-use std::fs::{self, File};
-use std::io::Read;
-use std::path::{Path, PathBuf};
-
-use rustix::fs::{Mode, OFlags};
+use std::fs;
+use std::path::PathBuf;
 
 use super::LiveError;
 use super::process::Process;
 use crate::perf::Counters;
 
-/// The largest `-XX:PerfDataMemorySize`.
-const MAX_PUBLISHED_BYTES: u64 = 2 << 20;
+/// The JVM cuts a counter's text a little past this length (`-XX:PerfMaxStringConstLength`).
+const WHOLE_COUNTER_BYTES: usize = 1000;
 
 /// A process that has loaded HotSpot.
 pub struct LiveJvm {
@@ -56,46 +53,45 @@ impl LiveJvm {
 
     /// Absent under `-XX:-UsePerfData` and `-XX:+PerfDisableSharedMem`, and during start-up.
     pub(super) fn counters(&self) -> Option<Counters> {
-        Counters::parse(&self.read_file(self.counters.as_ref()?)?)
-    }
-
-    /// Reads a small file in the JVM's file system, without waiting on one that turns out to be a pipe.
-    pub(super) fn read_file(&self, path: &Path) -> Option<Vec<u8>> {
-        let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let file = File::from(rustix::fs::open(self.process.reach(path), flags, Mode::empty()).ok()?);
-        let mut bytes = Vec::with_capacity(1 << 16);
-        file.take(MAX_PUBLISHED_BYTES).read_to_end(&mut bytes).ok()?;
-        Some(bytes)
+        Counters::parse(&self.process.read_file(self.counters.as_ref()?)?)
     }
 
     /// The JVM's options as given, in the order in which they take effect.
     pub(super) fn options(&self, counters: Option<&Counters>) -> Vec<String> {
-        let words =
-            |text: &str| text.split_whitespace().map(|word| word.trim_matches(['"', '\'']).to_owned()).collect();
-        if let Some(options) = counters.and_then(|counters| counters.text("java.rt.vmArgs"))
-            // The JVM cuts the text at `-XX:PerfMaxStringConstLength`.
-            && options.len() < 1000
-        {
-            return words(options);
-        }
-        let environment = self.process.read("environ").unwrap_or_default();
-        let variable = |name: &str| -> Vec<String> {
-            words(environment.split('\0').find_map(|pair| pair.strip_prefix(name)).unwrap_or_default())
+        let published = counters.and_then(|counters| counters.text("java.rt.vmArgs"));
+        let given = match published.filter(|options| options.len() < WHOLE_COUNTER_BYTES) {
+            Some(options) => words(options),
+            None => self.options_in_proc(),
         };
-        let with_files =
-            |argument: String| match argument.strip_prefix('@').or(argument.strip_prefix("-XX:VMOptionsFile=")) {
-                Some(file) => {
-                    let folder = fs::read_link(self.process.entry("cwd")).unwrap_or_default();
-                    let text = String::from_utf8_lossy_owned(self.read_file(&folder.join(file)).unwrap_or_default());
-                    text.lines().flat_map(|line| words(line.split('#').next().unwrap_or_default())).collect()
-                }
-                None => vec![argument],
-            };
+        let in_flags_file = given.iter().filter_map(|option| option.strip_prefix("-XX:Flags="));
+        let flags = in_flags_file.flat_map(|file| self.words_in(file)).map(|flag| format!("-XX:{flag}"));
+        flags.chain(given.iter().cloned()).collect()
+    }
+
+    fn options_in_proc(&self) -> Vec<String> {
+        let environment = self.process.read("environ").unwrap_or_default();
+        let variable =
+            |name| words(environment.split('\0').find_map(|pair| pair.strip_prefix(name)).unwrap_or_default());
         let arguments = self.process.read("cmdline").unwrap_or_default().split('\0').map(str::to_owned).collect();
         let sources =
             [variable("JAVA_TOOL_OPTIONS="), variable("JDK_JAVA_OPTIONS="), arguments, variable("_JAVA_OPTIONS=")];
-        sources.into_iter().flatten().flat_map(with_files).collect()
+        let expand = |word: String| match word.strip_prefix('@').or(word.strip_prefix("-XX:VMOptionsFile=")) {
+            Some(file) => self.words_in(file),
+            None => vec![word],
+        };
+        sources.into_iter().flatten().flat_map(expand).collect()
     }
+
+    /// The words of a file of options, without its comments.
+    fn words_in(&self, file: &str) -> Vec<String> {
+        let working_folder = fs::read_link(self.process.entry("cwd")).unwrap_or_default();
+        let text = self.process.read_text(&working_folder.join(file)).unwrap_or_default();
+        text.lines().flat_map(|line| words(line.split('#').next().unwrap_or_default())).collect()
+    }
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(|word| word.trim_matches(['"', '\'']).to_owned()).collect()
 }
 
 /// Whether the last word on `-XX:±name` among `options` turns it on.

@@ -8,6 +8,7 @@ mod attach;
 mod capture;
 mod census;
 mod error;
+mod files;
 mod interrupts;
 mod jvm;
 mod process;

@@ -86,11 +86,6 @@ impl Process {
         format!("/proc/{}/{name}", self.pid).into()
     }
 
-    /// Our way to an absolute path in its file system.
-    pub fn reach(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.entry("root").join(path.as_ref().strip_prefix("/").unwrap_or(path.as_ref()))
-    }
-
     pub fn read(&self, name: &str) -> Result<String, LiveError> {
         read_lossy(&self.entry(name)).map_err(|error| match error.kind() {
             ErrorKind::PermissionDenied => LiveError::Denied,

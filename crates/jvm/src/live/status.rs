@@ -51,13 +51,24 @@ impl LiveJvm {
 
     fn release(&self, counters: Option<&Counters>) -> Option<Release> {
         let published = counters.and_then(|counters| counters.text("java.property.java.version"));
-        published.and_then(Release::from_java_version).or_else(|| {
-            // The library is `lib/server/libjvm.so` in a JDK's home, or `jre/lib/amd64/server/libjvm.so` on 8.
-            let file =
-                self.library.ancestors().skip(3).take(3).find_map(|home| self.read_file(&home.join("release")))?;
-            let text = String::from_utf8_lossy(&file);
-            Release::from_java_version(text.lines().find_map(|line| line.strip_circumfix("JAVA_VERSION=\"", "\""))?)
-        })
+        published
+            .and_then(Release::from_java_version)
+            .or_else(|| self.release_in_home())
+            .or_else(|| self.release_in_library())
+    }
+
+    /// The library is `lib/server/libjvm.so` in a JDK's home, or `jre/lib/amd64/server/libjvm.so` on 8.
+    fn release_in_home(&self) -> Option<Release> {
+        let text =
+            self.library.ancestors().skip(3).take(3).find_map(|home| self.process.read_text(&home.join("release")))?;
+        Release::from_java_version(text.lines().find_map(|line| line.strip_circumfix("JAVA_VERSION=\"", "\""))?)
+    }
+
+    /// Many packages of JDK 8 have no `release` file, but the library holds the banner `… (1.8.0_472-b08), built on …`.
+    fn release_in_library(&self) -> Option<Release> {
+        let library = self.process.read_file(&self.library)?;
+        let banner = &library[memchr::memmem::find(&library, b"(1.8.0")? + 1..];
+        Release::from_java_version(str::from_utf8(banner.split(|&byte| byte == b')').next()?).ok()?)
     }
 
     fn uptime_seconds(&self) -> Option<f64> {

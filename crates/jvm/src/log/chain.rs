@@ -40,11 +40,11 @@ impl Chain {
         let (mut runs, mut rest): (Vec<_>, Vec<_>) = mem::take(&mut self.pieces)
             .into_iter()
             .partition(|piece| piece.has_startup || piece.first.number == Some(1));
-        rest.sort_by(|one, other| progress(one).total_cmp(&progress(other)).then(one.sequence.cmp(&other.sequence)));
+        rest.sort_by_key(|piece| (progress(piece), piece.sequence));
         for piece in rest {
             let recent = runs.len().saturating_sub(MAX_RUNS);
             let candidates = runs[recent..].iter_mut().filter(|run| continues(run, &piece));
-            match candidates.max_by(|one, other| fit(one, &piece).partial_cmp(&fit(other, &piece)).expect("no NaN")) {
+            match candidates.max_by_key(|run| fit(run, &piece)) {
                 Some(run) => run.append(piece),
                 None => runs.push(piece),
             }
@@ -59,9 +59,13 @@ impl Chain {
 }
 
 /// How far into its run a piece begins. One run's pieces share their decorators, so they are measured alike.
-fn progress(piece: &Piece) -> f64 {
+fn progress(piece: &Piece) -> impl Ord + use<> {
     let first = &piece.first;
-    first.number.map(|number| number as f64).or(first.uptime).or(first.date).unwrap_or(f64::MAX)
+    (millis(first.uptime).unwrap_or(u64::MAX), millis(first.date).unwrap_or(u64::MAX), first.number.unwrap_or(u64::MAX))
+}
+
+fn millis(seconds: Option<f64>) -> Option<u64> {
+    seconds.map(|seconds| (seconds * 1e3).round() as u64)
 }
 
 /// A break between files needs no explanation. A break inside a file is a restart, unless the log shows otherwise.
@@ -75,18 +79,24 @@ fn continues(run: &Piece, piece: &Piece) -> bool {
 }
 
 /// Among the runs that a piece may continue, the best is a sure one, and then the one that ends nearest.
-fn fit(run: &Piece, piece: &Piece) -> impl PartialOrd + use<> {
-    (run.last.surely_precedes(&piece.first), run.last.date, run.last.uptime, run.last.number, run.sequence)
+fn fit(run: &Piece, piece: &Piece) -> impl Ord + use<> {
+    (
+        run.last.surely_precedes(&piece.first),
+        millis(run.last.date),
+        millis(run.last.uptime),
+        run.last.number,
+        run.sequence,
+    )
 }
 
 /// Puts the runs that have a date in its order, and leaves the others in their places.
 fn sort_dated_runs(runs: &mut [Piece]) {
     let places: Vec<usize> = (0..runs.len()).filter(|&place| runs[place].last.date.is_some()).collect();
-    let date = |run: &Piece| run.last.date.unwrap_or_default();
+    let date = |run: &Piece| millis(run.last.date);
     if places.is_sorted_by_key(|&place| date(&runs[place])) {
         return;
     }
     let mut dated: Vec<Piece> = places.iter().map(|&place| mem::take(&mut runs[place])).collect();
-    dated.sort_by(|one, other| date(one).total_cmp(&date(other)));
+    dated.sort_by_key(date);
     places.into_iter().zip(dated).for_each(|(place, run)| runs[place] = run);
 }

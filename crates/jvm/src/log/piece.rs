@@ -138,7 +138,8 @@ impl Piece {
             (self.totals, self.since_totals) = (next.totals, Work::default());
         }
         self.since_totals += next.since_totals;
-        self.table = next.table.or(self.table);
+        // A table's line that was cut from its `Total` block is whole only here.
+        self.table = next.table.filter(|table| table.added.is_some()).or(self.table).or(next.table);
         if next.cycles_shown > 0 {
             self.last_cycle = next.last_cycle;
         }
@@ -172,11 +173,13 @@ impl Piece {
             (self.totals, self.since_totals) = (cycle.totals, Work::default());
         }
         self.table = cycle.table.or(self.table);
-        self.first = self.first.or(position);
+        // The end of a cycle that began in another file counts as that file's.
+        let is_tail = u64::from(cycle.summary.is_none());
+        self.first = self.first.or(Position { number: position.number.map(|n| n.saturating_add(is_tail)), ..position });
         // A cycle with no `Total` block still takes the next number.
         let counted = self.totals.map(|_| self.work().cycles);
         self.last = Position { number: position.number.or(counted), ..position.or(self.last) };
-        if position.format.is_some() {
+        if cycle.summary.is_some() {
             let work = self.work();
             self.series.push(LogPoint {
                 cycle: work.cycles,

@@ -2,13 +2,22 @@
 //!
 //! Names and values come from files that anyone may have written, so they pass through [`escape`].
 
+mod canary;
 mod chart;
+mod diff;
+mod log;
 pub mod sizes;
+mod status;
 mod table;
+mod verdict;
 
 use std::borrow::Cow;
 
+pub use canary::canary;
 pub use chart::chart;
+pub use diff::diff;
+pub use log::log;
+pub use status::{jvm_list, status};
 pub use table::{DEFAULT_ROWS, Table};
 
 /// Spells out control and direction characters, so that text cannot drive the terminal or break a line.
