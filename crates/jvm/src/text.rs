@@ -8,6 +8,7 @@ use flate2::read::MultiGzDecoder;
 /// Small enough to stay in the processor's cache between the read and the scan.
 const BLOCK_BYTES: usize = 128 * 1024;
 const SNIFFED_BYTES: usize = 512;
+const NO_BREAK_SPACE: &str = "\u{a0}";
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const HPROF_MAGIC: &[u8] = b"JAVA PROFILE ";
 
@@ -52,6 +53,11 @@ pub fn decode<'a>(input: impl Read + 'a) -> Result<impl Read + 'a, TextError> {
 /// Calls `visit` with blocks that end where a line does. Only a line longer than a block is split.
 pub(crate) fn for_each_block(input: impl Read, mut visit: impl FnMut(&[u8])) -> Result<(), TextError> {
     let mut text = decode(input)?;
+    // Text that was pasted from a web page or a mail has no-break spaces among its plain ones.
+    let mut visit = |block: &[u8]| match memchr::memmem::find(block, NO_BREAK_SPACE.as_bytes()) {
+        Some(_) => visit(String::from_utf8_lossy(block).replace(NO_BREAK_SPACE, " ").as_bytes()),
+        None => visit(block),
+    };
     let mut buffer = vec![0; BLOCK_BYTES];
     let mut filled = 0;
     loop {

@@ -60,6 +60,7 @@ fn prefixes_encodings_and_gzip_change_nothing() {
             each_line(|line| format!("[pod/web-1/app] {line}\r\n")),
             each_line(|line| format!("{{\"log\":\"{}\\n\",\"stream\":\"stdout\"}}\n", line.replace('>', "\\u003e"))),
             each_line(|line| format!("{line}\nINFO Using Serial port 3, Version: 2.1\n")),
+            each_line(|line| line.replace(' ', "\u{a0}") + "\r"),
             utf16(&log),
             [&[0; 4096][..], log.as_bytes()].concat(),
             gzip.finish().unwrap(),

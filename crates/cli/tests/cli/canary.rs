@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::support::{heapfold, json};
 
 fn saved_pair(control: &str, canary: &str) -> Value {
-    let [control, canary] = [control, canary].map(|name| format!("fixtures/logs/histo/{name}.txt"));
+    let [control, canary] = [control, canary].map(|name| format!("crates/cli/tests/fixtures/logs/histo/{name}.txt"));
     json(["canary", "--control", &control, "--canary", &canary])
 }
 
@@ -64,7 +64,10 @@ fn a_canary_that_shares_no_array_is_inactive() {
 
 #[test]
 fn each_side_needs_its_own_histogram() {
-    let (histogram, log) = ("fixtures/logs/histo/jdk8-g1-dup-control.txt", "fixtures/logs/jdk8-g1-dup-stdout.log");
+    let (histogram, log) = (
+        "crates/cli/tests/fixtures/logs/histo/jdk8-g1-dup-control.txt",
+        "crates/cli/tests/fixtures/logs/jdk8-g1-dup-stdout.log",
+    );
     heapfold(["canary", "--control", histogram, "--canary", histogram]).exits(2).complains("the same");
     heapfold(["canary", "--control", histogram, "--canary", log]).exits(3).complains("holds no class histogram");
 }

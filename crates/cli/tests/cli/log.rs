@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use crate::support::{Run, assert_near, command, heapfold, json, repository};
 
 fn log(name: &str) -> Value {
-    json(["log", &format!("fixtures/logs/{name}")])
+    json(["log", &format!("crates/cli/tests/fixtures/logs/{name}")])
 }
 
 #[test]
 fn each_log_gives_its_expected_totals_and_verdict() {
-    let expected = fs::read_to_string(repository().join("fixtures/logs/expected.tsv")).unwrap();
+    let expected = fs::read_to_string(repository().join("crates/cli/tests/fixtures/logs/expected.tsv")).unwrap();
     let mut rows = expected.lines().map(|row| row.split('\t').collect::<Vec<_>>());
     let keys = rows.next().unwrap();
     for row in rows {
@@ -60,7 +60,11 @@ fn an_empty_log_gets_the_options_of_every_jdk() {
 
 #[test]
 fn the_latest_of_several_runs_is_reported_unless_another_is_chosen() {
-    let both = ["log", "fixtures/logs/jdk11-g1-dup-debug.log", "fixtures/logs/jdk17-g1-unique-debug.log"];
+    let both = [
+        "log",
+        "crates/cli/tests/fixtures/logs/jdk11-g1-dup-debug.log",
+        "crates/cli/tests/fixtures/logs/jdk17-g1-unique-debug.log",
+    ];
     let latest = json(both);
     assert_eq!(
         (&latest["run"], &latest["verdict"], &latest["runs"][0]["verdict"]),
@@ -72,7 +76,7 @@ fn the_latest_of_several_runs_is_reported_unless_another_is_chosen() {
 
 #[test]
 fn standard_input_is_read_and_the_text_leads_with_the_verdict() {
-    let file = File::open(repository().join("fixtures/logs/jdk8-g1-turnover-comma.log")).unwrap();
+    let file = File::open(repository().join("crates/cli/tests/fixtures/logs/jdk8-g1-turnover-comma.log")).unwrap();
     let text = Run::of(command().args(["log", "-"]).stdin(file)).exits(0).stdout;
     assert_eq!(text.lines().nth(2), Some("-XX:+UseStringDeduplication: keep"));
     assert!(text.contains("74.9%: 360,089 of 481,008 Strings") && text.contains('█'), "{text}");
@@ -81,6 +85,6 @@ fn standard_input_is_read_and_the_text_leads_with_the_verdict() {
 #[test]
 fn a_file_that_cannot_be_read_is_named() {
     heapfold(["log", "missing.log"]).exits(3).complains("missing.log");
-    heapfold(["log", "fixtures/logs"]).exits(3).complains("it is a folder");
+    heapfold(["log", "crates/cli/tests/fixtures/logs"]).exits(3).complains("it is a folder");
     heapfold(["log", env!("CARGO_BIN_EXE_heapfold")]).exits(3).complains("it is not text");
 }

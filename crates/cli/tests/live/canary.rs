@@ -61,7 +61,13 @@ fn strings_that_are_still_young_settle_even_on_jdk_17() {
 #[ignore = "needs JDKs"]
 fn a_saved_control_meets_a_running_canary() {
     let canary = Started::jvm("8", &[G1, FLAG], DUPLICATES);
-    let found = json(["canary", "--control", "fixtures/logs/histo/jdk8-g1-dup-control.txt", "--canary", &canary.pid]);
+    let found = json([
+        "canary",
+        "--control",
+        "crates/cli/tests/fixtures/logs/histo/jdk8-g1-dup-control.txt",
+        "--canary",
+        &canary.pid,
+    ]);
     assert_near(&found["heap_saved_bytes"], 399_000 * 56, 3.0, 0);
 }
 

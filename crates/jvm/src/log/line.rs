@@ -223,7 +223,7 @@ fn jdk8_banner(_: &[u8], rest: Cursor) -> Option<Line> {
 }
 
 fn jdk8_options(_: &[u8], rest: Cursor) -> Option<Line> {
-    let line = rest.0.split(|&byte| byte == b'\n').next()?;
+    let line = rest.0.split(|byte| b"\r\n".contains(byte)).next()?;
     let options = String::from_utf8_lossy(line);
     let options = || options.split(|letter: char| letter.is_whitespace() || letter == '\\');
     // The options are sorted, so a list that was cut short lacks the collector and proves nothing about the flag.

@@ -23,7 +23,9 @@ impl Stamp {
         while let [rest @ .., b']'] = before {
             let earliest = rest.len().saturating_sub(MAX_DECORATOR_BYTES);
             let Some(open) = memchr::memrchr(b'[', &rest[earliest..]) else { break };
-            stamp.read_decorator(&rest[earliest + open + 1..]);
+            if let decorator @ [b'0'..=b'9', ..] = &rest[earliest + open + 1..] {
+                stamp.read_decorator(decorator);
+            }
             before = &rest[..earliest + open];
         }
         stamp

@@ -7,7 +7,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 pub fn fixture(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/../../fixtures/logs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read_to_string(format!("{}/../cli/tests/fixtures/logs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 /// The text as PowerShell's `>` saves it.
