@@ -1,7 +1,7 @@
 //! Finds classes as a JVM would, and reads what decides their size, with no JVM.
 //!
-//! A [`ClassPath`] holds folders, jars and at most one [`Jdk`]. Nothing is indexed: a search opens each entry in
-//! turn and scans its directory in place, which takes less than building a table that serves five lookups would.
+//! A [`ClassPath`] holds folders, jars and at most one [`Jdk`]. A jar's directory is scanned in place when a
+//! search first reaches it, and only four bytes an entry are kept: a table would cost more than five lookups save.
 //!
 //! ```no_run
 //! use heapfold_classpath::ClassPath;
@@ -17,6 +17,7 @@ mod class_path;
 mod image;
 mod jar;
 mod jdk;
+mod root;
 mod roots;
 
 use std::io::{self, Read};

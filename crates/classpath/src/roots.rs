@@ -4,20 +4,19 @@
 //! inside it, and a jar into itself and what its manifest's `Class-Path` names.
 
 use std::collections::{HashSet, VecDeque};
-use std::fs::{self, File};
+use std::fs;
 use std::io::Result;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
+use crate::Unreadable;
 use crate::jar::{Entry, Manifest, Source};
-use crate::{MAX_FILE_BYTES, Unreadable, read_up_to};
+use crate::root::{Root, fingerprint};
 
 /// Where Spring Boot's jars, and wars, keep their own classes and their libraries.
 const CLASS_FOLDERS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
 const LIBRARY_FOLDERS: [&str; 3] = ["BOOT-INF/lib/", "WEB-INF/lib/", "WEB-INF/lib-provided/"];
-
-const VERSIONS: &str = "META-INF/versions/";
 
 /// A class file, and where it was.
 pub(crate) struct Found {
@@ -32,11 +31,6 @@ pub(crate) struct Roots {
     seen: HashSet<PathBuf>,
     /// Entries that a JVM would pass over in silence.
     pub skipped: Vec<Unreadable>,
-}
-
-enum Root {
-    Folder(PathBuf),
-    Jar { source: Source, place: String, folder: &'static str, multi_release: bool },
 }
 
 enum Pending {
@@ -113,8 +107,9 @@ impl Roots {
 
     /// `folder` is where the jar lies, unless that is in another jar.
     fn add_jar(&mut self, source: Source, place: &str, folder: Option<&Path>) -> Result<Vec<Pending>> {
-        let (mut next, mut classes) = (Vec::new(), None);
+        let (mut next, mut classes, mut fingerprints) = (Vec::new(), None, Vec::new());
         let manifest = Manifest::of(&source.open()?, |name, entry| {
+            fingerprints.push(fingerprint(name));
             let is_inside = |folder: &&str| name.starts_with(folder.as_bytes());
             classes = classes.or_else(|| CLASS_FOLDERS.into_iter().find(is_inside));
             if folder.is_some() && LIBRARY_FOLDERS.iter().any(is_inside) && name.ends_with(b".jar") {
@@ -123,7 +118,13 @@ impl Roots {
             }
         })?;
         let multi_release = manifest.get("Multi-Release").is_some_and(|value| value.eq_ignore_ascii_case("true"));
-        let root = |folder| Root::Jar { source: source.clone(), place: place.to_owned(), folder, multi_release };
+        let root = |folder| Root::Jar {
+            source: source.clone(),
+            place: place.to_owned(),
+            folder,
+            multi_release,
+            fingerprints: fingerprints.clone(),
+        };
         self.ready.extend([Some(""), classes].into_iter().flatten().map(root));
         if let Some((folder, urls)) = folder.zip(manifest.get("Class-Path")) {
             let path =
@@ -140,67 +141,4 @@ pub(crate) fn jars_in(folder: &Path) -> Result<Vec<PathBuf>> {
     jars.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar")));
     jars.sort();
     Ok(jars)
-}
-
-impl Root {
-    fn place(&self, file: &str) -> String {
-        match self {
-            Self::Folder(folder) => folder.join(file).display().to_string(),
-            Self::Jar { place, folder, .. } => format!("{place}!/{folder}{file}"),
-        }
-    }
-
-    fn read(&self, file: &str, jdk: u32) -> Result<Option<Vec<u8>>> {
-        let (jar, folder, newest) = match self {
-            Self::Folder(folder) => {
-                let path = folder.join(file);
-                return path.is_file().then(|| read_up_to(File::open(path)?, MAX_FILE_BYTES)).transpose();
-            }
-            Self::Jar { source, folder, multi_release, .. } => {
-                (source.open()?, folder, if *multi_release { jdk } else { 0 })
-            }
-        };
-        let mut best = None;
-        jar.scan(|name, entry| {
-            let version =
-                name.strip_circumfix(folder.as_bytes(), file.as_bytes()).and_then(|between| version(between, newest));
-            if version.is_some() && version >= best.map(|(version, _)| version) {
-                best = version.zip(Some(entry));
-            }
-        })?;
-        best.map(|(_, entry)| jar.read(entry)).transpose()
-    }
-
-    fn list(&self, files: &mut Vec<String>) -> Result<()> {
-        match self {
-            Self::Folder(folder) => list_folder(folder, "", files),
-            Self::Jar { source, folder, .. } => source.open()?.scan(|name, _| {
-                files.extend(
-                    name.strip_prefix(folder.as_bytes()).map(|name| String::from_utf8_lossy(name).into_owned()),
-                );
-            }),
-        }
-    }
-}
-
-/// The release that a multi-release jar keeps in this folder, if it is at most `newest`. The jar's root is 0.
-fn version(folder: &[u8], newest: u32) -> Option<u32> {
-    if folder.is_empty() {
-        return Some(0);
-    }
-    let version = str::from_utf8(folder).ok()?.strip_circumfix(VERSIONS, '/')?.parse().ok()?;
-    (9..=newest).contains(&version).then_some(version)
-}
-
-fn list_folder(folder: &Path, package: &str, files: &mut Vec<String>) -> Result<()> {
-    /// The list only serves to suggest names, so a class path of `/` is not walked to its end.
-    const ENOUGH: usize = 200_000;
-    for entry in fs::read_dir(folder)?.flatten().take(ENOUGH.saturating_sub(files.len())) {
-        let name = format!("{package}{}", entry.file_name().display());
-        if entry.file_type()?.is_dir() && !name.contains('.') {
-            _ = list_folder(&entry.path(), &format!("{name}/"), files);
-        }
-        files.push(name);
-    }
-    Ok(())
 }

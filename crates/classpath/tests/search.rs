@@ -50,10 +50,6 @@ fn jar(method: CompressionMethod, files: &[(&str, Vec<u8>)]) -> Vec<u8> {
     archive.finish().unwrap()
 }
 
-fn stored(files: &[(&str, Vec<u8>)]) -> Vec<u8> {
-    jar(CompressionMethod::STORE, files)
-}
-
 fn deflated(files: &[(&str, Vec<u8>)]) -> Vec<u8> {
     jar(CompressionMethod::DEFLATE, files)
 }
@@ -75,10 +71,10 @@ fn fields(files: &[(&str, Vec<u8>)], entries: &[&str], jdk: u32) -> Vec<String> 
     classes.into_iter().flat_map(|class| class.fields).map(|field| field.name).collect()
 }
 
-fn spring_boot(pack: fn(&[(&str, Vec<u8>)]) -> Vec<u8>, root: &str) -> Vec<u8> {
+fn spring_boot(method: CompressionMethod, root: &str) -> Vec<u8> {
     let library = deflated(&[("a/A.class", class("a/A", OBJECT, "inherited")), ("a/B.class", copy("shadowed"))]);
     let own = class("a/B", "a/A", "own");
-    pack(&[(&format!("{root}/lib/base.jar"), library), (&format!("{root}/classes/a/B.class"), own)])
+    jar(method, &[(&format!("{root}/lib/base.jar"), library), (&format!("{root}/classes/a/B.class"), own)])
 }
 
 #[test]
@@ -107,8 +103,13 @@ fn a_multi_release_jar_gives_the_newest_version_that_the_jdk_takes() {
 
 #[test]
 fn an_application_s_classes_come_before_its_nested_jars() {
-    let launchable = [b"#!/bin/sh\nexec java -jar $0\n".to_vec(), spring_boot(stored, "BOOT-INF")].concat();
-    for archive in [spring_boot(stored, "BOOT-INF"), launchable, spring_boot(deflated, "WEB-INF")] {
+    let launchable =
+        [b"#!/bin/sh\nexec java -jar $0\n".to_vec(), spring_boot(CompressionMethod::STORE, "BOOT-INF")].concat();
+    for archive in [
+        spring_boot(CompressionMethod::STORE, "BOOT-INF"),
+        launchable,
+        spring_boot(CompressionMethod::DEFLATE, "WEB-INF"),
+    ] {
         assert_eq!(fields(&[("app.jar", archive)], &["app.jar"], 21), ["inherited", "own"]);
     }
     let unpacked = [("app/BOOT-INF/lib/x.jar", deflated(&[("a/B.class", copy("unpacked"))]))];
@@ -159,7 +160,7 @@ proptest! {
     }
 
     #[test]
-    fn a_mutated_archive_never_gives_a_changed_class(bytes in mutated(spring_boot(stored, "BOOT-INF"))) {
+    fn a_mutated_archive_never_gives_a_changed_class(bytes in mutated(spring_boot(CompressionMethod::STORE, "BOOT-INF"))) {
         for class in search(&[("app.jar", bytes)], &["app.jar"], 21).iter().flat_map(|found| &found.classes) {
             prop_assert!(class.fields.iter().all(|field| ["inherited", "own", "shadowed"].contains(&&*field.name)));
         }

@@ -17,6 +17,8 @@ Examples:
   heapfold layout com.shop.Product --classpath app.jar
   heapfold layout java.util.HashMap.Node --classpath $JAVA_HOME --no-compressed-oops";
 
+const ADD_ENTRY: &str = "to find it elsewhere, add its folder or jar to --classpath";
+
 /// Draw an instance of a class, with each field's offset and each gap
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -101,18 +103,15 @@ fn explain(error: Error, path: &mut ClassPath, jvm: Jvm) -> Failure {
             });
             format!("add the home of a JDK {} to --classpath{}", jvm.release.feature, other.unwrap_or_default())
         }
-        Error::NoClass(_) => nearest_classes(missing, path.class_names().iter().map(String::as_str)),
-        _ => "add the folder or jar that holds it to --classpath".to_owned(),
+        Error::NoClass(_) => nearest_classes(missing, path.class_names().iter().map(String::as_str)) + ADD_ENTRY,
+        _ => ADD_ENTRY.to_owned(),
     };
     Failure::usage(error).help(help)
 }
 
 fn nearest_classes<'a>(wanted: &str, classes: impl IntoIterator<Item = &'a str>) -> String {
     let names: Vec<_> = nearest(wanted, classes).iter().map(|name| shell_word(name)).collect();
-    if names.is_empty() {
-        return "give --classpath the folder or jar that holds it".to_owned();
-    }
-    format!("the nearest names are {}", names.join(", "))
+    if names.is_empty() { String::new() } else { format!("the nearest names are {}\n", names.join(", ")) }
 }
 
 fn unreadable(error: impl std::fmt::Display) -> Failure {

@@ -101,6 +101,20 @@ fn a_compressed_image_is_read_and_a_cut_one_is_refused() {
     }
 }
 
+#[test]
+#[ignore = "needs JDKs"]
+fn every_class_of_the_newest_jdk_s_java_packages_is_read() {
+    let mut path = heapfold_classpath::ClassPath::new(home("25").as_ref()).unwrap();
+    let names: Vec<_> = path.class_names().into_iter().filter(|name| name.starts_with("java.")).collect();
+    assert!(names.len() > 4_000);
+    for name in names {
+        match path.hierarchy(&name, 25) {
+            Ok(_) | Err(heapfold_classpath::Error::Interface(_)) => {}
+            Err(error) => panic!("{error}"),
+        }
+    }
+}
+
 /// Compiles `classes` as the members of a `zoo.Zoo`, beside the lab's agent that reports on those.
 fn compile_zoo(jdk: &str, classes: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
