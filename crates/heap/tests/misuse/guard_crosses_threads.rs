@@ -1,0 +1,8 @@
+use heapfold_heap::pin;
+
+fn main() {
+    send(pin());
+}
+
+fn send(_: impl Send) {
+}
