@@ -16,6 +16,7 @@ pub mod histogram;
 pub mod log;
 pub mod names;
 pub mod picture;
+pub mod simulation;
 pub mod size;
 pub mod status;
 pub mod strings;

@@ -6,6 +6,7 @@ mod diff;
 mod estimate;
 mod layout;
 mod log;
+mod simulate;
 mod size;
 mod status;
 
@@ -29,6 +30,7 @@ enum Command {
     Size(size::Size),
     Layout(layout::Layout),
     Estimate(estimate::Estimate),
+    Simulate(simulate::Simulate),
     Log(log::LogCommand),
     Status(status::StatusCommand),
     Capture(capture::CaptureCommand),
@@ -43,6 +45,7 @@ impl Cli {
             Some(Command::Size(command)) => command.run(format),
             Some(Command::Layout(command)) => command.run(format),
             Some(Command::Estimate(command)) => command.run(format),
+            Some(Command::Simulate(command)) => command.run(format),
             Some(Command::Log(command)) => command.run(format),
             Some(Command::Status(command)) => command.run(format),
             Some(Command::Capture(command)) => command.run(format),

@@ -6,4 +6,5 @@ mod support;
 mod canary;
 mod class_layouts;
 mod log;
+mod simulate;
 mod sizes;

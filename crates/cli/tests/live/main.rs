@@ -9,3 +9,4 @@ mod canary;
 mod capture;
 mod class_layouts;
 mod jvms;
+mod simulate;

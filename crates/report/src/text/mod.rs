@@ -6,6 +6,7 @@ mod canary;
 mod chart;
 mod diff;
 mod log;
+mod simulation;
 pub mod sizes;
 mod status;
 mod table;
@@ -17,6 +18,7 @@ pub use canary::canary;
 pub use chart::chart;
 pub use diff::diff;
 pub use log::log;
+pub use simulation::simulation;
 pub use status::{jvm_list, status};
 pub use table::{DEFAULT_ROWS, Table};
 

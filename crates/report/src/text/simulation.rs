@@ -1,0 +1,97 @@
+//! The text of `simulate`.
+
+use std::fmt::Write;
+
+use heapfold_model::simulation::{Distribution, HeapPoint, Load, Simulation, TradeOff};
+use heapfold_model::units::{bytes, number, percent};
+
+use super::{Table, chart};
+
+/// The outcome, the heap over time and any sweep. `dump_name` is the title of a run on a dump.
+pub fn simulation(simulation: &Simulation, dump_name: &str) -> String {
+    let strings = number(simulation.strings);
+    let subject = simulation.load.map_or_else(|| format!("{strings} live Strings of {dump_name}"), describe);
+    let mut text = format!("{}   {}\n", super::escape(&subject), simulation.jvm.description);
+    let generations = simulation.generations;
+    let survivor = generations.survivor_bytes.map_or("unlimited".to_owned(), bytes);
+    let eden = bytes(generations.eden_bytes);
+    _ = writeln!(text, "age threshold {}, eden {eden}, survivor space {survivor}\n", generations.age_threshold);
+    _ = writeln!(text, "{}", outcome(simulation));
+    text += &charts(&simulation.timeline);
+    if !simulation.sweep.is_empty() {
+        _ = write!(text, "\n{}", sweep(&simulation.sweep, generations.age_threshold));
+    }
+    text
+}
+
+fn describe(load: Load) -> String {
+    let Load { strings, length, distinct, .. } = load;
+    let mut text = format!("{} Strings of {} characters, {} values", number(strings), number(length), number(distinct));
+    text += match load.distribution {
+        Distribution::Uniform => "",
+        Distribution::Zipf => " (Zipf)",
+        Distribution::Drift => " (one after another)",
+    };
+    if load.die_young > 0.0 {
+        _ = write!(text, ", {} short-lived", percent((load.die_young * 1000.0).round() as u64, 1000));
+    }
+    if let Some(window) = load.window {
+        _ = write!(text, ", the latest {} kept", number(window));
+    }
+    text
+}
+
+fn outcome(simulation: &Simulation) -> Table {
+    let Simulation { total, flag, trade_off, .. } = *simulation;
+    let mut table = Table::new(&["", ">count", ">bytes", "", ""]);
+    let mut row = |label: &str, count: Option<u64>, size: Option<i128>, note: &str| {
+        let cells = [count.map(number), size.map(number), size.map(bytes)].map(Option::unwrap_or_default);
+        table.row([label, &cells[0], &cells[1], &cells[2], note]);
+    };
+    let cpu_ns = total.dedup_cpu_ns as f64 / total.inspected.max(1) as f64;
+    row("Inspected", Some(total.inspected), None, &format!("{cpu_ns:.0} ns of CPU each"));
+    for (label, count) in
+        [("  promoted early", trade_off.promoted_early), ("  died later", trade_off.inspected_then_died)]
+    {
+        if count > 0 {
+            row(label, Some(count), None, &percent(count, total.inspected));
+        }
+    }
+    let share = percent(total.deduplicated, total.inspected.max(1));
+    row("Deduplicated", Some(total.deduplicated), Some(total.deduplicated_bytes.into()), &share);
+    if flag.heap_saved_bytes != total.deduplicated_bytes {
+        row("  still saved at the end", None, Some(flag.heap_saved_bytes.into()), "");
+    }
+    let own = format!("this heap's own: {}", bytes(simulation.own_table_bytes));
+    row("HotSpot's table", Some(simulation.table_entries), Some(flag.table_bytes.into()), &own);
+    row("Net saving", None, Some(flag.net_bytes.into()), "");
+    table
+}
+
+/// Both charts have one scale.
+fn charts(timeline: &[HeapPoint]) -> String {
+    let top = timeline.iter().map(|point| point.without_bytes).max().unwrap_or(0);
+    let Some(last) = timeline.last().filter(|_| top > 0) else { return String::new() };
+    let draw = |title: &str, size: fn(&HeapPoint) -> u64| {
+        let points: Vec<_> = timeline.iter().map(|point| (point.collection as f64, size(point) as f64)).collect();
+        let bars = chart(&points, top as f64, |x| format!("collection {x}"), |y| bytes(y as u64));
+        format!("Live Strings {title} deduplication: {} at the end\n{bars}", bytes(size(last)))
+    };
+    draw("without", |point| point.without_bytes) + "\n" + &draw("with", |point| point.with_bytes)
+}
+
+fn sweep(rows: &[TradeOff], chosen: u8) -> Table {
+    let headings = [">threshold", ">hashed", ">hashed, then died", ">promoted early", ">delay in collections", ">peak"];
+    let mut table = Table::new(&headings);
+    for row in rows {
+        table.row([
+            format!("{}{}", if row.age_threshold == chosen { "* " } else { "" }, row.age_threshold),
+            number(row.inspected),
+            number(row.inspected_then_died),
+            number(row.promoted_early),
+            format!("{:.1}", row.mean_delay_collections),
+            bytes(row.peak_bytes),
+        ]);
+    }
+    table
+}
