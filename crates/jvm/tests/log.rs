@@ -134,6 +134,15 @@ fn a_table_size_from_before_debug_logging_stopped_is_not_reported() {
 }
 
 #[test]
+fn the_longer_summary_line_of_recent_releases_is_read() {
+    let run = only_run([
+        "[0.1s] Concurrent String Deduplication 90 (inspected), 3/96.0B (new unknown), 80/2.5K (deduped), \
+        total avg deduped/new unknown bytes 2666.7%, 2.5K (total deduped), 96.0B (total new unknown), 1.000ms of 2.000ms\n",
+    ]);
+    assert_eq!(totals(&run), [Some(1), Some(90), Some(80), Some(2560), None, None]);
+}
+
+#[test]
 fn what_is_not_text_is_refused() {
     let read = |bytes: &[u8]| LogReader::default().read(bytes);
     std::assert_matches!(read(b"JAVA PROFILE 1.0.2\0"), Err(TextError::HeapDump));

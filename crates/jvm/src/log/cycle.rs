@@ -6,10 +6,12 @@ use heapfold_model::log::LogFormat;
 
 use super::stamp::Stamp;
 
-/// Work done, in one cycle or many. A summary line gives `new` and `deduplicated` only from JDK 17.
+/// Work done, in one cycle or many. A summary line gives `new` and `deduplicated` only from JDK 17,
+/// and `inspected` only after 25.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Work {
     pub cycles: u64,
+    pub inspected: u64,
     pub new: u64,
     pub deduplicated: u64,
     pub bytes: u64,
@@ -19,6 +21,7 @@ pub(super) struct Work {
 impl AddAssign for Work {
     fn add_assign(&mut self, more: Self) {
         self.cycles = self.cycles.saturating_add(more.cycles);
+        self.inspected = self.inspected.saturating_add(more.inspected);
         self.new = self.new.saturating_add(more.new);
         self.deduplicated = self.deduplicated.saturating_add(more.deduplicated);
         self.bytes = self.bytes.saturating_add(more.bytes);
@@ -32,7 +35,7 @@ pub(super) struct Summary {
     pub format: LogFormat,
     pub stamp: Stamp,
     pub work: Work,
-    pub average_percent: f64,
+    pub average_percent: Option<f64>,
 }
 
 /// A line of the `Last`, `Total` or table block. The first two share their fields' names.
@@ -54,7 +57,6 @@ pub(super) enum Field {
 pub(super) struct Totals {
     pub format: LogFormat,
     pub work: Work,
-    pub inspected: Option<u64>,
 }
 
 /// The table at the end of a cycle.
@@ -93,10 +95,10 @@ impl Cycle {
     pub fn apply(&mut self, field: Field) {
         match (field, &mut self.unfinished_totals, &mut self.table) {
             (Field::TotalHeader { format, cycles, seconds }, totals, _) => {
-                *totals = Some(Totals { format, work: Work { cycles, seconds, ..Work::default() }, inspected: None });
+                *totals = Some(Totals { format, work: Work { cycles, seconds, ..Work::default() } });
             }
             (Field::TableUpkeep { seconds }, Some(totals), _) => totals.work.seconds += seconds,
-            (Field::Inspected(count), Some(totals), _) => totals.inspected = Some(count),
+            (Field::Inspected(count), Some(totals), _) => totals.work.inspected = count,
             (Field::New(count), Some(totals), _) => totals.work.new = count,
             (Field::Deduplicated { count, bytes }, Some(totals), _) => {
                 totals.work = Work { deduplicated: count, bytes, ..totals.work };
@@ -106,7 +108,7 @@ impl Cycle {
             (Field::Table { entries, dead, added }, _, table) => {
                 // From JDK 17 the table's bytes are not logged, and `New` counts the entries added.
                 let reported_bytes = added.and(self.table_bytes);
-                let added = added.or(self.totals.map(|totals| totals.work.new));
+                let added = added.or(self.totals.map(|totals| totals.work.new).filter(|&new| new > 0 || entries == 0));
                 *table = Some(Table { entries, dead, added, reported_bytes, age_threshold: None, dropped: None });
             }
             (Field::AgeThreshold(age), _, Some(table)) => table.age_threshold = Some(age),

@@ -51,6 +51,7 @@ const KEYWORDS: &[(&str, Parser)] = &[
     ("Total Process: ", |_, rest| total_header(rest, LogFormat::Jdk17)),
     ("Inspected:", |_, mut rest| field(Field::Inspected(rest.count()?))),
     ("New:", |_, mut rest| field(Field::New(rest.count()?))),
+    ("New unknown:", |_, mut rest| field(Field::New(rest.count()?))),
     ("Deduplicated:", deduplicated),
     ("Table: ", jdk17_table),
     ("Memory Usage: ", |_, mut rest| field(Field::TableBytes(rest.size()?))),
@@ -110,18 +111,21 @@ fn unified_message(before: &[u8], mut rest: Cursor) -> Option<Line> {
 }
 
 /// `210/11048.0B (new), 74563/2911.9K (deduped), avg 139.8%, 40.064ms of 40.064ms`
+///
+/// Releases after 25 begin with `74773 (inspected), `, say `(new unknown)`, and put more words before the times.
 fn jdk17_summary(mut rest: Cursor) -> Option<Summary> {
-    let new = rest.count()?;
+    let first = rest.count()?;
+    let (inspected, new) = if rest.eat(" (inspected),") { (first, rest.count()?) } else { (0, first) };
     rest.expect("/")?;
-    rest.skip_past(b'(')?;
-    rest.expect("new), ")?;
+    rest.skip_past(b')')?;
+    rest.expect(",")?;
     let deduplicated = rest.count()?;
     rest.expect("/")?;
     let bytes = rest.size()?;
-    rest.expect(" (deduped), avg ")?;
-    let average_percent = rest.decimal()?;
+    rest.expect(" (deduped), ")?;
+    let average_percent = if rest.eat("avg ") { rest.decimal() } else { None };
     rest.skip_past(b'f')?;
-    let work = Work { cycles: 1, new, deduplicated, bytes, seconds: rest.seconds()? };
+    let work = Work { cycles: 1, inspected, new, deduplicated, bytes, seconds: rest.seconds()? };
     Some(Summary { format: LogFormat::Jdk17, stamp: Stamp::default(), work, average_percent })
 }
 
@@ -145,13 +149,13 @@ fn jdk8_summary(before: &[u8], mut rest: Cursor) -> Option<Line> {
     Some(Line::Summary(Summary { format: LogFormat::Jdk8, stamp, work, average_percent }))
 }
 
-fn freed_and_average(rest: &mut Cursor) -> Option<(u64, f64)> {
+fn freed_and_average(rest: &mut Cursor) -> Option<(u64, Option<f64>)> {
     rest.size()?;
     // Docker's JSON log escapes the arrow's `>`, so the arrow is skipped unread.
     rest.skip_past(b'(')?;
     let bytes = rest.size()?;
     rest.skip_past(b'g')?;
-    Some((bytes, rest.decimal()?))
+    Some((bytes, rest.decimal()))
 }
 
 /// `5/77.302ms, …`, or `5/0.0773 secs, …` on JDK 8

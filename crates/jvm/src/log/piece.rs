@@ -204,7 +204,7 @@ impl Piece {
         let table = self.table.filter(|_| debug_to_the_end);
         let format = self.last.format;
         let counted = totals.is_some() || format == Some(LogFormat::Jdk17);
-        let inspected = totals.and_then(|totals| totals.inspected);
+        let inspected = (totals.is_some() || (self.totals.is_none() && work.inspected > 0)).then_some(work.inspected);
         let candidates = inspected.or(counted.then(|| work.new.saturating_add(work.deduplicated)));
         LoggedRun {
             format,
@@ -220,7 +220,7 @@ impl Piece {
             deduplicated: counted.then_some(work.deduplicated),
             deduplicated_bytes: format.map(|_| work.bytes),
             duplicate_fraction: candidates.filter(|&all| all > 0).map(|all| work.deduplicated as f64 / all as f64),
-            logged_average_percent: self.last_cycle.summary.map(|summary| summary.average_percent),
+            logged_average_percent: self.last_cycle.summary.and_then(|summary| summary.average_percent),
             table_entries: table.map(|table| table.entries),
             table_dead_entries: table.map(|table| table.dead),
             table_entries_added: table.and_then(|table| table.added),
