@@ -1,6 +1,7 @@
 //! The background thread. It wakes when eden fills and on a timer, and ends with the heap's last string.
 //!
-//! For the first interval of a burst of allocation it only ages strings, so that a short burst has all cores to itself.
+//! For the first interval of a burst of allocation it only ages and frees strings, so that a short burst does not
+//! compete with hashing for the cores.
 
 use std::io;
 use std::mem::ManuallyDrop;
@@ -31,8 +32,8 @@ fn run(heap: &Shared) {
             last_tick = Instant::now();
         }
         burst = Burst::update(burst, heap.eden_is_full(), interval);
-        let may_drain = burst.is_none_or(|burst| burst.start.elapsed() >= interval) || heap.is_near_young_budget();
-        if heap.with_mover(|mover| mover.step(heap, may_drain)) {
+        let may_hash = burst.is_none_or(|burst| burst.start.elapsed() >= interval) || heap.is_near_young_budget();
+        if heap.with_mover(|mover| mover.step(heap, may_hash)) {
             continue;
         }
         // Acquire: pairs with `Heap::drop`, to see the last allocation.

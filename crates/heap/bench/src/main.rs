@@ -44,6 +44,9 @@ struct Matrix {
     lifetime: Vec<Lifetime>,
     #[arg(long, value_delimiter = ',', default_value = "1")]
     threads: Vec<usize>,
+    /// Runs of each subject, of which the one with the median allocation time is shown
+    #[arg(long, default_value_t = 1)]
+    runs: usize,
     /// All of them by default
     #[arg(long, value_delimiter = ',')]
     subject: Vec<Subject>,
@@ -69,19 +72,28 @@ fn compare(matrix: &Matrix) {
                     );
                     let case =
                         [strings.to_string(), length.to_string(), values.to_string(), lifetime, threads.to_string()];
-                    print_table(&matrix.subject, &case);
+                    print_table(matrix, &case);
                 }
             }
         }
     }
 }
 
-fn print_table(subjects: &[Subject], case: &[String]) {
+fn print_table(matrix: &Matrix, case: &[String]) {
     println!("{}", run::HEADER);
-    for subject in if subjects.is_empty() { Subject::value_variants() } else { subjects } {
-        let mut row = Command::new(std::env::current_exe().expect("the benchmark's own path"));
-        assert!(row.args(["row", &name(subject)]).args(case).status().expect("the benchmark starts").success());
+    for subject in if matrix.subject.is_empty() { Subject::value_variants() } else { &matrix.subject } {
+        let mut rows: Vec<String> = (0..matrix.runs.max(1)).map(|_| row_from_fresh_process(subject, case)).collect();
+        let alloc_ns = |row: &String| row.split('|').nth(2).and_then(|cell| cell.trim().parse().ok()).unwrap_or(0.0);
+        rows.sort_by(|a, b| f64::total_cmp(&alloc_ns(a), &alloc_ns(b)));
+        print!("{}", rows[rows.len() / 2]);
     }
+}
+
+fn row_from_fresh_process(subject: &Subject, case: &[String]) -> String {
+    let mut command = Command::new(std::env::current_exe().expect("the benchmark's own path"));
+    let output = command.args(["row", &name(subject)]).args(case).output().expect("the benchmark starts");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).expect("a row is text")
 }
 
 fn name(value: &impl ValueEnum) -> String {

@@ -14,8 +14,8 @@ const SAMPLE_EVERY: usize = 61;
 const READS: usize = 1_000_000;
 
 pub const HEADER: &str = "\
-| subject | alloc ns | p50 ns | p99.9 ns | all CPU ns | settled MiB | peak MiB | read ns |
-|---|--:|--:|--:|--:|--:|--:|--:|";
+| subject | alloc ns | p50 ns | p99.9 ns | all CPU ns | settled MiB | peak MiB | read ns | under one guard |
+|---|--:|--:|--:|--:|--:|--:|--:|--:|";
 
 #[derive(clap::Args)]
 pub struct Case {
@@ -35,16 +35,15 @@ pub struct Row {
     settled_mib: f64,
     peak_mib: f64,
     read_ns: f64,
+    guarded_read_ns: f64,
 }
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, alloc_ns, sorted_latencies, cpu_ns, settled_mib, peak_mib, read_ns } = self;
+        let Self { name, alloc_ns, sorted_latencies, cpu_ns, settled_mib, peak_mib, read_ns, guarded_read_ns } = self;
         let [p50, p999] = [500, 999].map(|rank| sorted_latencies[sorted_latencies.len() * rank / 1000].as_nanos());
-        write!(
-            f,
-            "| {name} | {alloc_ns:.1} | {p50} | {p999} | {cpu_ns:.0} | {settled_mib:.0} | {peak_mib:.0} | {read_ns:.0} |"
-        )
+        write!(f, "| {name} | {alloc_ns:.1} | {p50} | {p999} | {cpu_ns:.0} ")?;
+        write!(f, "| {settled_mib:.0} | {peak_mib:.0} | {read_ns:.0} | {guarded_read_ns:.0} |")
     }
 }
 
@@ -57,7 +56,13 @@ pub fn measure<T: Send>(
 ) -> Row {
     let texts = Texts::new(case.strings, case.length, case.values, 0);
     let share = case.strings / case.threads;
-    let work = |thread: usize| fill(&texts, thread * share..(thread + 1) * share, case.lifetime.kept(share), &make);
+    let cores = process::cores();
+    let work = |thread: usize| {
+        if case.threads > 1 {
+            process::stay_on(cores[thread % cores.len()]);
+        }
+        fill(&texts, thread * share..(thread + 1) * share, case.lifetime.kept(share), &make)
+    };
 
     let (mib_before, cpu_before, start) = (process::resident_mib(), process::cpu_ns(), Instant::now());
     let (kept, latencies): (Vec<_>, Vec<_>) = std::thread::scope(|scope| {
@@ -72,10 +77,12 @@ pub fn measure<T: Send>(
 
     let mut sorted_latencies = latencies.concat();
     sorted_latencies.sort_unstable();
-    let read_ns = time_random_reads(&kept[0], read);
+    let read_ns = time_random_reads(&kept[0], &read);
+    let _guard = heapfold_heap::pin();
+    let guarded_read_ns = time_random_reads(&kept[0], &read);
     // Dropping them would only add to the run's length.
     std::mem::forget(kept);
-    Row { name, alloc_ns, sorted_latencies, cpu_ns, settled_mib, peak_mib, read_ns }
+    Row { name, alloc_ns, sorted_latencies, cpu_ns, settled_mib, peak_mib, read_ns, guarded_read_ns }
 }
 
 /// Makes a string of each text and keeps the latest `keep`. Returns them, and some latencies.

@@ -45,13 +45,14 @@ impl Mover {
         result
     }
 
-    /// Does a little of whatever is due. False if nothing was.
-    pub fn step(&mut self, heap: &Shared, may_drain: bool) -> bool {
+    /// Does a little of whatever is due, and says whether anything was. Unless it `may_hash`, it drains only
+    /// candidates that have mostly died.
+    pub fn step(&mut self, heap: &Shared, may_hash: bool) -> bool {
         let eden_was_full = heap.eden_is_full();
         if eden_was_full {
             self.collect_young(heap, heap.settings.survivor_bytes);
         }
-        let has_drained = may_drain && self.drain_span(heap, |_| {});
+        let has_drained = (may_hash || self.young.oldest_candidates_are_mostly_dead()) && self.drain_span(heap, |_| {});
         let has_swept = self.sweep_a_little(heap);
         eden_was_full || has_drained || has_swept
     }

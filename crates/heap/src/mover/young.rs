@@ -95,6 +95,10 @@ impl YoungSpace {
         self.candidates.remove(index)
     }
 
+    pub fn oldest_candidates_are_mostly_dead(&self) -> bool {
+        self.candidates.spans.front().is_some_and(|aged| is_mostly_dead(&aged.span))
+    }
+
     pub fn release_reserve(&mut self) {
         self.copies.release_reserve();
     }
