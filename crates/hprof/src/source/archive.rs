@@ -1,0 +1,112 @@
+//! Unpacks gzip, zstd, tar and zip, in any nesting, on a thread of its own so that parsing goes on meanwhile.
+//!
+//! The dumps in an archive come out one after another, like several dumps in one file.
+
+use std::io::{self, BufReader, Read};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+use super::{FileView, Stream, read_head};
+use crate::{Error, Format};
+
+const CHUNK_BYTES: usize = 1 << 17;
+
+/// Enough for a zstd dump in a tar in a gzip in a zip. A file that unpacks to itself never ends.
+const MAX_LAYERS: u32 = 4;
+
+/// The largest window that `zstd --long` uses.
+const MAX_ZSTD_WINDOW_LOG: u32 = 31;
+
+type Chunks = SyncSender<io::Result<Vec<u8>>>;
+
+/// The receiving end. Dropping it ends the thread.
+pub(super) struct Unpacker {
+    chunks: Receiver<io::Result<Vec<u8>>>,
+    current: io::Cursor<Vec<u8>>,
+}
+
+impl Unpacker {
+    pub fn start(file: FileView) -> Self {
+        let (sender, chunks) = sync_channel(8);
+        std::thread::spawn(move || {
+            if let Err(error) = unpack_file(file, &sender) {
+                _ = sender.send(Err(error));
+            }
+        });
+        Self { chunks, current: io::Cursor::default() }
+    }
+}
+
+impl Stream for Unpacker {
+    fn read_until(&mut self, buffer: &mut [u8], _: u64) -> io::Result<usize> {
+        loop {
+            match self.current.read(buffer)? {
+                0 if let Ok(chunk) = self.chunks.recv() => self.current = io::Cursor::new(chunk?),
+                read => return Ok(read),
+            }
+        }
+    }
+
+    fn position(&self) -> u64 {
+        0
+    }
+}
+
+fn unpack_file(mut file: FileView, chunks: &Chunks) -> io::Result<()> {
+    let is_zip = Format::of(&read_head(&mut file.clone())?) == Format::Zip;
+    // A zip's directory is at its end, so one that was cut short can only be read as a stream.
+    let found = match is_zip.then(|| zip::ZipArchive::new(BufReader::new(file.clone()))) {
+        Some(Ok(mut zip)) => {
+            let mut found = Err(Error::NoDumpInArchive);
+            for index in 0..zip.len() {
+                found = unpack(&mut zip.by_index(index)?, MAX_LAYERS, chunks)?.or(found);
+            }
+            found
+        }
+        _ => unpack(&mut file, MAX_LAYERS, chunks)?,
+    };
+    found.map_err(io::Error::other)
+}
+
+/// Sends every dump that `packed` holds. The inner result says why there was none.
+fn unpack(packed: &mut dyn Read, layers_left: u32, chunks: &Chunks) -> io::Result<Result<(), Error>> {
+    let head = read_head(packed)?;
+    let mut packed = head.as_slice().chain(packed);
+    let mut found = Err(Error::NoDumpInArchive);
+    match Format::of(&head) {
+        _ if head.is_empty() => found = Err(Error::Empty),
+        Format::Hprof => found = Ok(send(&mut packed, chunks)?),
+        format if layers_left == 0 => found = Err(Error::Foreign(format)),
+        Format::Gzip => found = unpack(&mut flate2::read::MultiGzDecoder::new(packed), layers_left - 1, chunks)?,
+        Format::Zstd => {
+            let mut decoder = zstd::Decoder::new(packed)?;
+            decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
+            found = unpack(&mut decoder, layers_left - 1, chunks)?;
+        }
+        Format::Tar => {
+            for entry in tar::Archive::new(&mut packed).entries()? {
+                found = unpack(&mut entry?, layers_left - 1, chunks)?.or(found);
+            }
+            // The checksum of an outer layer comes after the tar's padding.
+            io::copy(&mut packed, &mut io::sink())?;
+        }
+        Format::Zip => {
+            while let Some(mut entry) = zip::read::read_zipfile_from_stream(&mut packed)? {
+                found = unpack(&mut entry, layers_left - 1, chunks)?.or(found);
+            }
+        }
+        format => found = Err(Error::Foreign(format)),
+    }
+    Ok(found)
+}
+
+fn send(dump: &mut impl Read, chunks: &Chunks) -> io::Result<()> {
+    loop {
+        let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+        let read = dump.take(CHUNK_BYTES as u64).read_to_end(&mut chunk);
+        // What came before an error is still good.
+        chunks.send(Ok(chunk)).map_err(|_| io::ErrorKind::BrokenPipe)?;
+        if read? == 0 {
+            return Ok(());
+        }
+    }
+}
