@@ -69,6 +69,7 @@ impl Reader {
         }
 
         let mut offset = self.starts[0].skip;
+        (self.lengths, self.damage, self.straddling_records) = Default::default();
         for walked in walks.drain(..).flatten() {
             if self.dump_index.is_none() && walked.end == (End::Finished { another_dump_follows: true }) {
                 return Err(Error::SeveralDumps(list_dumps(&self.source)));
