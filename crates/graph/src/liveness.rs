@@ -130,17 +130,20 @@ impl Liveness {
         self.counts_all.is_some() || self.referred.has(object)
     }
 
-    /// The live objects in one of the ranges of [`Graph::sweep`].
+    /// The live objects in one of the ranges of [`Graph::sweep`], of those whose bits `wanted` sets in each word.
     #[inline(always)]
-    pub fn among(&self, rows: Range<usize>) -> impl Iterator<Item = ObjectIndex> {
+    pub fn among(&self, rows: Range<usize>, wanted: impl Fn(usize) -> u64) -> impl Iterator<Item = ObjectIndex> {
         let all = if self.counts_all.is_some() { u64::MAX } else { 0 };
-        members(rows, move |at| all | self.referred.word(at)).filter(|&object| object != ObjectIndex::NULL)
+        members(rows, move |at| wanted(at) & (all | self.referred.word(at)) & !u64::from(at == 0))
     }
 
-    /// Whether a root or a live object refers to an object.
-    #[inline(always)]
-    pub fn is_referred_to(&self, object: ObjectIndex) -> bool {
-        self.referred.has(object)
+    /// Those of them that nothing refers to, which are live only where every object counts.
+    pub fn unreferred_among(
+        &self,
+        rows: Range<usize>,
+        wanted: impl Fn(usize) -> u64,
+    ) -> impl Iterator<Item = ObjectIndex> {
+        self.among(rows, move |at| wanted(at) & !self.referred.word(at))
     }
 
     /// Whether there are two or more such references.
@@ -158,12 +161,6 @@ impl Graph {
             |&object: &ObjectIndex| self.references(object).iter().all(|&target| target == ObjectIndex::NULL);
         let emptied = self.sweep().map(|rows| self.of_class(rows, string).filter(is_emptied).count() as u64);
         emptied.sum::<u64>() * 2 > self.dump.instances(string)
-    }
-
-    /// The objects of one class in one of the ranges of [`Graph::sweep`], live or not.
-    #[inline]
-    pub fn of_class(&self, rows: Range<usize>, class: ClassIndex) -> impl Iterator<Item = ObjectIndex> {
-        rows.map(|row| ObjectIndex(row as u32)).filter(move |&object| self.class_of(object) == class)
     }
 }
 

@@ -166,8 +166,8 @@ impl<'a> Strings<'a> {
         self.slice(string).map_or(0, |(slice, _)| self.graph.primitive_length(array).saturating_sub(slice.count))
     }
 
-    /// The array that holds a value.
-    fn array_of(&self, value: Value) -> ObjectIndex {
+    /// An array that holds a value.
+    pub fn array_of(&self, value: Value) -> ObjectIndex {
         if self.slice(value.0).is_some() { self.array(value.0) } else { value.0 }
     }
 

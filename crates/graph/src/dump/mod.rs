@@ -99,7 +99,8 @@ impl Dump {
         let inference = inference::infer(&classes, &census, reader.header(), stated, assumptions);
 
         let version_is_garbled = version.is_some() && stated.is_none() && inference.runtime == Runtime::Hotspot;
-        let mut dump = Self { reader, classes, inference, version_is_garbled, census, id_ranges, padding: HashMap::new() };
+        let mut dump =
+            Self { reader, classes, inference, version_is_garbled, census, id_ranges, padding: HashMap::new() };
         dump.padding = dump.unexplained_padding(&dump.sizes_in(inference.jvm)).collect();
         Ok(dump)
     }

@@ -12,20 +12,15 @@
 mod addresses;
 mod equal_arrays;
 mod link;
-
-use std::ops::Range;
+mod sweep;
 
 use heapfold_hprof::{ObjectId, Reader, RootKind};
 use heapfold_layout::BasicType;
-use rayon::prelude::*;
 
 pub(crate) use self::addresses::{AddressMap, AddressSet, AddressWriter};
 pub(crate) use self::equal_arrays::Digester;
 use self::link::{Columns, Plan};
 use crate::{Assumptions, Class, ClassIndex, Dump, Error, Form, Sizes, Slot};
-
-/// The objects that one task of a parallel sweep takes.
-const SWEEP_OBJECTS: usize = 1 << 15;
 
 /// An object's number, in address order from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]
@@ -85,12 +80,6 @@ impl Graph {
         self.columns.payloads.len()
     }
 
-    /// All rows in ranges that start at multiples of 64, for a parallel sweep.
-    pub fn sweep(&self) -> impl IndexedParallelIterator<Item = Range<usize>> + use<> {
-        let rows = self.rows();
-        (0..rows).into_par_iter().step_by(SWEEP_OBJECTS).map(move |start| start..rows.min(start + SWEEP_OBJECTS))
-    }
-
     /// The object with this id, or null.
     #[inline]
     pub fn index(&self, id: ObjectId) -> ObjectIndex {
@@ -140,6 +129,12 @@ impl Graph {
     /// The reference fields of a class's instances. Empty if it has no instances.
     pub fn reference_slots(&self, class: ClassIndex) -> &[Slot] {
         &self.plan.slots[usize::from(class)]
+    }
+
+    /// Whether a class's objects can refer to anything.
+    pub fn has_references(&self, class: ClassIndex) -> bool {
+        !matches!(self.plan.shapes[usize::from(class)], (Form::Instance, 0))
+            && !matches!(self.class(class).form, Form::Array(element) if element != BasicType::Reference)
     }
 
     /// Where a field is among the [`Graph::references`] of a class's instances.

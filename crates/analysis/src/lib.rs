@@ -1,0 +1,11 @@
+//! The questions put to a dump. Each module answers one, with findings from `heapfold-model`.
+//!
+//! A histogram needs only a [`heapfold_graph::Dump`]. Everything else starts from a [`LiveHeap`].
+
+pub mod duplicates;
+mod heap;
+pub mod histogram;
+pub mod owners;
+pub mod summary;
+
+pub use heap::LiveHeap;
