@@ -1,6 +1,7 @@
 //! The `heapfold` command: turns arguments into calls on the libraries, and findings into output and an exit status.
 
 mod commands;
+mod dump;
 mod failure;
 mod jvm_options;
 mod output;
@@ -11,6 +12,9 @@ mod saved;
 use std::process::ExitCode;
 
 use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: heapfold_memory::Allocator = heapfold_memory::Allocator;
 
 fn main() -> ExitCode {
     let status = commands::Cli::parse().run().unwrap_or_else(|failure| failure.report());

@@ -44,7 +44,7 @@ pub fn print_with(write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Resu
 }
 
 /// The length of a command's list.
-#[derive(clap::Args, Clone, Copy)]
+#[derive(clap::Args, Clone, Copy, Default, PartialEq)]
 pub struct Top {
     /// Show the first N rows [default: a screenful as text, all as JSON]
     #[arg(long, value_name = "N")]

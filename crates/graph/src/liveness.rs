@@ -10,7 +10,7 @@ use heapfold_layout::STRING_CLASS;
 use rayon::prelude::*;
 
 use crate::parallel::{Bits, traverse};
-use crate::{ClassIndex, Graph, ObjectIndex, Sizes, Tally};
+use crate::{Graph, ObjectIndex, Sizes, Tally};
 
 /// Under this share of the bytes, in percent, unreachable objects are taken to be held by the JVM.
 const MIN_GARBAGE_PERCENT: u64 = 2;

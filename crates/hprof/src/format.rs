@@ -1,6 +1,7 @@
 //! Tells what a file is from its first bytes, since its name is the user's choice.
 
 use std::fmt;
+use std::io::{self, Read};
 
 /// The kinds of file that users take for a heap dump, or pack one in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +22,17 @@ pub enum Format {
 }
 
 impl Format {
-    /// The bytes that [`Format::of`] needs to see.
-    pub const HEAD_BYTES: usize = 512;
+    /// Reads the bytes that [`Format::of`] needs to see.
+    pub fn head_of(file: &mut (impl Read + ?Sized)) -> io::Result<Vec<u8>> {
+        let mut head = Vec::new();
+        file.take(512).read_to_end(&mut head)?;
+        Ok(head)
+    }
+
+    /// Whether this is a dump, or a packing that the reader can look inside.
+    pub fn is_readable(self) -> bool {
+        matches!(self, Self::Hprof | Self::Gzip | Self::Zstd | Self::Zip | Self::Tar)
+    }
 
     /// The format of a file that starts with `head`.
     pub fn of(head: &[u8]) -> Self {

@@ -4,11 +4,14 @@ mod canary;
 mod capture;
 mod diff;
 mod estimate;
+mod histo;
 mod layout;
 mod log;
 mod simulate;
 mod size;
 mod status;
+mod strings;
+mod summary;
 
 use clap::{Parser, Subcommand};
 
@@ -23,10 +26,14 @@ pub struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    summary: summary::SummaryCommand,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Histo(histo::HistoCommand),
+    Strings(strings::StringsCommand),
     Size(size::Size),
     Layout(layout::Layout),
     Estimate(estimate::Estimate),
@@ -42,6 +49,11 @@ impl Cli {
     pub fn run(self) -> Outcome {
         let format = self.format;
         match self.command {
+            Some(_) if self.summary != summary::SummaryCommand::default() => {
+                Err(Failure::usage("the command must come first").help("write `heapfold COMMAND DUMP [OPTIONS]`"))
+            }
+            Some(Command::Histo(command)) => command.run(format),
+            Some(Command::Strings(command)) => command.run(format),
             Some(Command::Size(command)) => command.run(format),
             Some(Command::Layout(command)) => command.run(format),
             Some(Command::Estimate(command)) => command.run(format),
@@ -51,7 +63,10 @@ impl Cli {
             Some(Command::Capture(command)) => command.run(format),
             Some(Command::Canary(command)) => command.run(format),
             Some(Command::Diff(command)) => command.run(format),
-            None => Err(Failure::usage("no command was given")),
+            None if let Some(dump) = &self.summary.dump => self.summary.run(dump, format),
+            None => {
+                Err(Failure::usage("no dump was given").help("write `heapfold app.hprof`, or see `heapfold --help`"))
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What each class's objects weigh in some JVM: the dumped one, or one to move to.
 
 use heapfold_hprof::ObjectId;
-use heapfold_layout::{BasicType, CONTENDED_PADDING, Field, Jvm, Packing, STRING_CLASS};
+use heapfold_layout::{CONTENDED_PADDING, Jvm, Packing, STRING_CLASS};
 
 use super::classes::CLASS_CLASS;
 use super::landmarks::STACK_CHUNK_CLASS;
@@ -62,18 +62,11 @@ impl Dump {
     pub fn packings(&self, jvm: Jvm) -> Vec<Packing> {
         let (classes, object) = (&self.classes, Packing::object(jvm));
         let backwards = classes.lists_fields_backwards();
-        // Updates of 21 that brought back a class's initialisation lock show it as a static.
-        let injects_lock = || classes.iter().any(|(_, class)| class.static_bits("<init_lock>").is_some());
-
         let mut packings: Vec<Packing> = Vec::with_capacity(classes.iter().len());
         for (index, class) in classes.iter() {
             let mut fields = classes.declared_fields(index, backwards);
-            match class.name.as_str() {
-                STRING_CLASS if jvm.release != self.inference.jvm.release => fields = jvm.string_fields(),
-                CLASS_CLASS if jvm.release.feature == 21 && injects_lock() => {
-                    fields.push(Field::new("", BasicType::Reference))
-                }
-                _ => {}
+            if class.name == STRING_CLASS && jvm.release != self.inference.jvm.release {
+                fields = jvm.string_fields();
             }
             let inherited = class.superclass.map_or(&object, |superclass| &packings[usize::from(superclass)]);
             packings.push(inherited.extend(&class.name, &fields).packing);

@@ -5,7 +5,7 @@
 use std::io::{self, BufReader, Read};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use super::{FileView, Stream, read_head};
+use super::{FileView, Stream};
 use crate::{Error, Format};
 
 const CHUNK_BYTES: usize = 1 << 17;
@@ -52,7 +52,7 @@ impl Stream for Unpacker {
 }
 
 fn unpack_file(mut file: FileView, chunks: &Chunks) -> io::Result<()> {
-    let is_zip = Format::of(&read_head(&mut file.clone())?) == Format::Zip;
+    let is_zip = Format::of(&Format::head_of(&mut file.clone())?) == Format::Zip;
     // A zip's directory is at its end, so one that was cut short can only be read as a stream.
     let found = match is_zip.then(|| zip::ZipArchive::new(BufReader::new(file.clone()))) {
         Some(Ok(mut zip)) => {
@@ -69,7 +69,7 @@ fn unpack_file(mut file: FileView, chunks: &Chunks) -> io::Result<()> {
 
 /// Sends every dump that `packed` holds. The inner result says why there was none.
 fn unpack(packed: &mut dyn Read, layers_left: u32, chunks: &Chunks) -> io::Result<Result<(), Error>> {
-    let head = read_head(packed)?;
+    let head = Format::head_of(packed)?;
     let mut packed = head.as_slice().chain(packed);
     let mut found = Err(Error::NoDumpInArchive);
     match Format::of(&head) {

@@ -8,16 +8,14 @@ mod gzip;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::{Error, Format};
 
 /// How far the reading has come. Another thread may watch it.
 #[derive(Debug, Default)]
 pub struct Progress {
-    /// The pass under way, from 1.
-    pub pass: AtomicU32,
-    /// The bytes of the file that this pass has covered.
+    /// The bytes of the file that the current pass has covered.
     pub done_bytes: AtomicU64,
     /// The size of the file.
     pub file_bytes: AtomicU64,
@@ -45,7 +43,7 @@ impl Source {
         let length = file.metadata()?.len();
         progress.file_bytes.store(length, Relaxed);
         let file = FileView { file: Arc::new(file), progress, length, position: 0 };
-        let head = read_head(&mut file.clone())?;
+        let head = Format::head_of(&mut file.clone())?;
         let packing = match Format::of(&head) {
             _ if head.is_empty() => return Err(Error::Empty),
             Format::Hprof => Packing::Plain,
@@ -66,7 +64,6 @@ impl Source {
     }
 
     pub(crate) fn start_pass(&self) {
-        self.file.progress.pass.fetch_add(1, Relaxed);
         self.file.progress.done_bytes.store(0, Relaxed);
     }
 
@@ -165,10 +162,4 @@ impl Stream for FileView {
     fn position(&self) -> u64 {
         self.position
     }
-}
-
-fn read_head(reader: &mut (impl Read + ?Sized)) -> io::Result<Vec<u8>> {
-    let mut head = Vec::new();
-    reader.take(Format::HEAD_BYTES as u64).read_to_end(&mut head)?;
-    Ok(head)
 }

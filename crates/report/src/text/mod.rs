@@ -5,10 +5,14 @@
 mod canary;
 mod chart;
 mod diff;
+pub mod dump;
+mod histogram;
 mod log;
 mod simulation;
 pub mod sizes;
 mod status;
+mod strings;
+mod summary;
 mod table;
 mod verdict;
 
@@ -17,9 +21,12 @@ use std::borrow::Cow;
 pub use canary::canary;
 pub use chart::chart;
 pub use diff::diff;
+pub use histogram::histogram;
 pub use log::log;
 pub use simulation::simulation;
 pub use status::{jvm_list, status};
+pub use strings::{VALUE_WIDTH, strings_by_field, strings_by_value};
+pub use summary::summary;
 pub use table::{DEFAULT_ROWS, Table};
 
 /// Spells out control and direction characters, so that text cannot drive the terminal or break a line.
