@@ -7,5 +7,6 @@ mod heap;
 pub mod histogram;
 pub mod owners;
 pub mod summary;
+pub mod whatif;
 
 pub use heap::LiveHeap;

@@ -1,13 +1,13 @@
 //! The verdict on `-XX:+UseStringDeduplication`.
 
 use heapfold_graph::{Error, ObjectIndex, Runtime};
-use heapfold_layout::{Jvm, Release};
 use heapfold_model::cost::{self, FIRST_RELEASE, FlagCost, WORTHWHILE_PERCENT};
 use heapfold_model::summary::{Flag, FlagVerdict, StringTotals, Summary};
 use heapfold_model::units::{bytes, percent};
 use rayon::prelude::*;
 
 use crate::duplicates::{Duplicates, WIPED};
+use crate::whatif::with_compact_headers;
 
 /// From JDK 21 a thread of this name exists exactly when deduplication runs.
 const THREAD_NAME: &str = "StringDedupThread";
@@ -15,9 +15,6 @@ const THREAD_NAME: &str = "StringDedupThread";
 /// Before 21, the flag is taken to be on when this many Strings share an array, and this percentage of all repeats.
 const MIN_SHARING_STRINGS: u64 = 1000;
 const MIN_SHARING_PERCENT: u64 = 90;
-
-/// The first release in which compact headers are a product feature (JEP 519).
-const COMPACT_HEADERS_RELEASE: Release = Release::latest(25);
 
 /// The findings of `heapfold DUMP`.
 pub fn summary(duplicates: &Duplicates) -> Result<Summary, Error> {
@@ -48,13 +45,6 @@ pub fn summary(duplicates: &Duplicates) -> Result<Summary, Error> {
         fields: duplicates.fields(),
         compact_headers_bytes,
     })
-}
-
-/// The nearest JVM that has compact headers, unless this one has them or cannot.
-pub(crate) fn with_compact_headers(jvm: Jvm) -> Option<Jvm> {
-    let release =
-        if jvm.release.feature < COMPACT_HEADERS_RELEASE.feature { COMPACT_HEADERS_RELEASE } else { jvm.release };
-    (jvm.header > 8).then_some(Jvm { release, header: 8, ..jvm })
 }
 
 fn flag(duplicates: &Duplicates) -> Result<Flag, Error> {

@@ -92,11 +92,11 @@ impl Encoder<'_> {
                     self.values(types.map(|&(_, ty)| ty).zip(values.iter().copied().chain(std::iter::repeat(0))));
                 [head(0x21, [(Reference, *class), (Int, body.len() as u64)]), body].concat()
             }
-            Object::ObjectArray { class, elements } => {
+            Object::References { class, elements } => {
                 let body = self.values(elements.iter().map(|&element| (Reference, element)));
                 [head(0x22, [(Int, elements.len() as u64), (Reference, *class)]), body].concat()
             }
-            Object::PrimitiveArray { element, bytes } => {
+            Object::Primitives { element, bytes } => {
                 let length = bytes.len() as u64 / u64::from(element.width(0));
                 [&head(0x23, [(Int, length), type_code(*element)])[..], bytes].concat()
             }

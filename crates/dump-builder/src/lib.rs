@@ -37,8 +37,8 @@ struct Class {
 
 enum Object {
     Instance { class: Id, values: Vec<u64> },
-    ObjectArray { class: Id, elements: Vec<Id> },
-    PrimitiveArray { element: BasicType, bytes: Vec<u8> },
+    References { class: Id, elements: Vec<Id> },
+    Primitives { element: BasicType, bytes: Vec<u8> },
 }
 
 /// A heap under construction, with the default 64-bit layout. Only roots and statics keep objects alive.
@@ -145,18 +145,18 @@ impl HeapBuilder {
     /// An `Object[]`.
     pub fn object_array(&mut self, elements: &[Id]) -> Id {
         let class = self.class("[Ljava.lang.Object;", &[]);
-        self.add(Object::ObjectArray { class, elements: elements.to_vec() })
+        self.add(Object::References { class, elements: elements.to_vec() })
     }
 
     /// A primitive array, from its elements' big-endian bytes.
     pub fn primitive_array(&mut self, element: BasicType, bytes: &[u8]) -> Id {
-        self.add(Object::PrimitiveArray { element, bytes: bytes.to_vec() })
+        self.add(Object::Primitives { element, bytes: bytes.to_vec() })
     }
 
     /// Changes a value of an instance or an element of an object array, which is how to make a cycle.
     pub fn set(&mut self, object: Id, position: usize, value: u64) {
         let place = self.objects.binary_search_by_key(&object, |&(id, _)| id).expect("the object exists");
-        if let Object::Instance { values, .. } | Object::ObjectArray { elements: values, .. } =
+        if let Object::Instance { values, .. } | Object::References { elements: values, .. } =
             &mut self.objects[place].1
         {
             values.resize(values.len().max(position + 1), 0);

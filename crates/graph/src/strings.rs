@@ -180,7 +180,8 @@ impl<'a> Strings<'a> {
         let array = self.array_of(text.value);
         let length =
             self.slice(text.value.0).map_or_else(|| self.graph.primitive_length(array), |(slice, _)| slice.count);
-        let is_wide = text.is_utf16 || self.graph.columns.arrays.needs_utf16.has(array);
+        let facts = &self.graph.columns.arrays;
+        let is_wide = text.is_utf16 && !facts.bytes_are_utf16 || facts.needs_utf16.has(array);
         (length >> u32::from(text.is_utf16), if is_wide { Coder::Utf16 } else { Coder::Latin1 })
     }
 

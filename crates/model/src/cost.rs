@@ -12,6 +12,9 @@ pub const TABLE_ENTRY_BYTES: u64 = 40;
 /// Heap bytes that a weak interner adds per value. Guava's measures 36 to 42.
 pub const INTERNER_ENTRY_BYTES: u64 = 40;
 
+/// Resident native bytes that `String.intern()` adds per value.
+pub const JVM_INTERNER_ENTRY_BYTES: u64 = 48;
+
 /// The share of the live heap, in percent, that a JVM option must save to be worth a change.
 pub const WORTHWHILE_PERCENT: u64 = 2;
 
@@ -50,6 +53,11 @@ impl FlagCost {
 /// Whether a net saving reaches [`WORTHWHILE_PERCENT`] of the heap.
 pub fn is_worthwhile(net_bytes: i64, heap_bytes: u64) -> bool {
     net_bytes > 0 && i128::from(net_bytes) * 100 >= i128::from(heap_bytes) * i128::from(WORTHWHILE_PERCENT)
+}
+
+/// Whether a net saving reaches a thousandth of the heap, which is enough for an edit that costs no CPU or risk.
+pub fn is_worth_an_edit(net_bytes: i64, heap_bytes: u64) -> bool {
+    net_bytes > 0 && net_bytes.unsigned_abs() >= heap_bytes / 1000
 }
 
 /// `gain - cost`, saturating.

@@ -13,6 +13,7 @@ pub mod dump;
 pub mod estimate;
 mod generated;
 pub mod histogram;
+pub mod java;
 pub mod log;
 pub mod names;
 pub mod picture;
@@ -23,6 +24,7 @@ pub mod strings;
 pub mod summary;
 pub mod units;
 pub mod verdict;
+pub mod whatif;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use hashbrown::HashMap;
 use heapfold_graph::parallel::{Bits, Buckets};
 use heapfold_graph::{ObjectIndex, Strings, Text, Value};
+use heapfold_model::java::MAX_ENUM_CONSTANTS;
 use rayon::prelude::*;
 
 use super::wiping::Spread;
@@ -45,6 +46,8 @@ pub(super) struct Holdings {
     pub buckets: Vec<Vec<Holding>>,
     /// For each owner, the Strings with one referrer whose value is in no other array. They need no holding.
     pub lone_strings: Vec<u64>,
+    /// The texts of those, as far as an owner has few enough for an enum.
+    pub first_lone_texts: Vec<(OwnerId, Text)>,
     pub lone_array_bytes: u64,
     pub lone_spread: Spread,
     /// The arrays that are never freed, because something other than a whole String holds them too.
@@ -69,6 +72,7 @@ impl Holdings {
             max_recent: (all_strings / 64).clamp(1 << 12, MAX_RECENT) as usize,
             buckets: Buckets::new(all_strings),
             lone_strings: Vec::new(),
+            first_lone_texts: Vec::new(),
             lone_array_bytes: 0,
             lone_spread: Spread::default(),
             live_strings: 0,
@@ -102,10 +106,21 @@ impl Holdings {
             lone_spread.merge(collector.lone_spread);
             live_strings += collector.live_strings;
         }
+        let lone_texts = collectors.iter().flat_map(|collector| &collector.first_lone_texts);
+        let first_lone_texts = lone_texts.map(|&(owner, text)| (sorted_id[owner as usize], text)).collect();
         let buckets = Buckets::merge(collectors.into_iter().map(|collector| collector.buckets));
         let buckets = buckets.map(|parts| sort_and_merge(parts, &sorted_id)).collect();
         let owner_names = names.into_iter().map(|(name, _)| name).collect();
-        Self { owner_names, buckets, lone_strings, lone_array_bytes, lone_spread, pinned, strings: live_strings }
+        Self {
+            owner_names,
+            buckets,
+            lone_strings,
+            first_lone_texts,
+            lone_array_bytes,
+            lone_spread,
+            pinned,
+            strings: live_strings,
+        }
     }
 
     /// Each value's holdings, a bucket to a task.
@@ -140,6 +155,7 @@ struct Collector<'a> {
     max_recent: usize,
     buckets: Buckets<Holding>,
     lone_strings: Vec<u64>,
+    first_lone_texts: Vec<(OwnerId, Text)>,
     lone_array_bytes: u64,
     lone_spread: Spread,
     live_strings: u64,
@@ -172,6 +188,9 @@ impl Collector<'_> {
         let is_plain = !(shares_string || shares_array || is_partial);
         if is_plain && self.strings.has_one_array(value) {
             self.lone_strings[owner as usize] += 1;
+            if self.lone_strings[owner as usize] <= MAX_ENUM_CONSTANTS as u64 {
+                self.first_lone_texts.push((owner, Text { value, is_utf16 }));
+            }
             self.lone_array_bytes += self.heap.graph.bytes(array);
             self.lone_spread.add(&self.heap.graph, array, 1);
             return;

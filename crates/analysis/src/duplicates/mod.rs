@@ -4,6 +4,7 @@
 //! follows from that value's holdings alone, so every figure is a sum over values and nothing is counted twice.
 //! Memory grows with the repeated values and the shared Strings, not with the number of Strings.
 
+mod fixes;
 mod holdings;
 mod sums;
 mod value;
@@ -16,12 +17,14 @@ use heapfold_model::cost::{INTERNER_ENTRY_BYTES, difference};
 use heapfold_model::strings::{Advice, FieldRow, StringsByField, StringsByValue, ValueRow};
 use rayon::prelude::*;
 
+pub(crate) use self::fixes::StringFixes;
 use self::holdings::Holdings;
+pub(crate) use self::holdings::OwnerId;
 use self::sums::Sums;
 pub(crate) use self::sums::Totals;
 use self::value::Entry;
 use crate::LiveHeap;
-use crate::owners::{CLASS_CONSTANTS, Owners, UNREFERENCED};
+use crate::owners::{Owners, is_editable};
 
 /// The most co-owners that a row names.
 const CO_OWNERS_NAMED: usize = 3;
@@ -31,7 +34,8 @@ pub(crate) const WIPED: &str = "the dump was sanitised, so equal and unequal Str
 
 /// The duplicate Strings of a heap whose graph was read with its text contents.
 pub struct Duplicates<'a> {
-    pub(crate) heap: &'a LiveHeap,
+    /// The heap.
+    pub heap: &'a LiveHeap,
     pub(crate) strings: Strings<'a>,
     holdings: Holdings,
     sums: Sums,
@@ -78,7 +82,6 @@ impl<'a> Duplicates<'a> {
         let rows = names.iter().zip(figures).zip(co_owners).map(|((owner, (sums, flag_bytes)), mut co_owners)| {
             co_owners.sort_unstable();
             let interner_bytes = sums.distinct * INTERNER_ENTRY_BYTES;
-            let is_editable = ![UNREFERENCED, CLASS_CONSTANTS].contains(&owner.as_str());
             FieldRow {
                 owner: owner.clone(),
                 strings: sums.strings,
@@ -86,7 +89,7 @@ impl<'a> Duplicates<'a> {
                 flag_bytes: if self.has_flag() { flag_bytes } else { 0 },
                 intern_bytes: sums.intern_bytes,
                 interner_bytes,
-                advice: if is_editable {
+                advice: if is_editable(owner) {
                     Advice::of(sums.strings, sums.distinct, sums.intern_bytes, interner_bytes)
                 } else {
                     Advice::None

@@ -77,6 +77,13 @@ impl Entry {
         })
     }
 
+    /// Takes out arrays that another fix frees, and returns how many could go.
+    pub fn remove(&mut self, arrays: u64) -> u64 {
+        let removed = arrays.min(self.freed_by_flag());
+        self.arrays -= removed;
+        removed
+    }
+
     /// The arrays that the flag frees: all but one, or all but those that something else holds.
     pub fn freed_by_flag(self) -> u64 {
         self.arrays - self.pinned.max(1)

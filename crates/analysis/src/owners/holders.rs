@@ -12,6 +12,11 @@ pub const UNREFERENCED: &str = "<unreferenced>";
 /// The owner of literals and whatever else the JVM holds for a class.
 pub const CLASS_CONSTANTS: &str = "<class constants>";
 
+/// Whether an owner of this name is something in a program's source.
+pub fn is_editable(owner: &str) -> bool {
+    !owner.starts_with('<') || owner.starts_with("<local")
+}
+
 /// Holder 0 is nothing. Each class's fields and then its mirror's references follow, and last the roots.
 pub(super) struct Holders<'a> {
     graph: &'a Graph,

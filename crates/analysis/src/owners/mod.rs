@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use self::containers::{Kind, Role};
 use self::holders::Holders;
-pub use self::holders::{CLASS_CONSTANTS, UNREFERENCED};
+pub use self::holders::{CLASS_CONSTANTS, UNREFERENCED, is_editable};
 pub use self::label::Owner;
 use crate::LiveHeap;
 

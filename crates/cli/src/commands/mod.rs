@@ -12,6 +12,7 @@ mod size;
 mod status;
 mod strings;
 mod summary;
+mod whatif;
 
 use clap::{Parser, Subcommand};
 
@@ -34,6 +35,7 @@ pub struct Cli {
 enum Command {
     Histo(histo::HistoCommand),
     Strings(strings::StringsCommand),
+    Whatif(whatif::WhatIfCommand),
     Size(size::Size),
     Layout(layout::Layout),
     Estimate(estimate::Estimate),
@@ -53,6 +55,7 @@ impl Cli {
                 Err(Failure::usage("the command must come first").help("write `heapfold COMMAND DUMP [OPTIONS]`"))
             }
             Some(Command::Histo(command)) => command.run(format),
+            Some(Command::Whatif(command)) => command.run(format),
             Some(Command::Strings(command)) => command.run(format),
             Some(Command::Size(command)) => command.run(format),
             Some(Command::Layout(command)) => command.run(format),

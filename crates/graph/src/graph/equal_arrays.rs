@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use heapfold_hprof::Piece;
-use heapfold_layout::BasicType;
+use heapfold_layout::{BasicType, Jvm};
 use rayon::prelude::*;
 use siphasher::sip128::{Hasher128, SipHasher13};
 
@@ -46,14 +46,22 @@ pub(crate) struct ArrayFacts {
     pub is_copy: Bits,
     pub has_copies: Bits,
     pub is_blank: Bits,
-    /// The `char[]`s that Latin-1 cannot hold.
+    /// The arrays of UTF-16 that Latin-1 cannot hold.
     pub needs_utf16: Bits,
+    /// Under `-XX:-CompactStrings` every String's `byte[]` is UTF-16, whatever its text.
+    pub bytes_are_utf16: bool,
 }
 
 impl ArrayFacts {
-    pub fn new(rows: usize) -> Self {
+    pub fn new(rows: usize, jvm: Jvm) -> Self {
         let [is_copy, has_copies, is_blank, needs_utf16] = [rows; 4].map(Bits::new);
-        Self { is_copy, has_copies, is_blank, needs_utf16 }
+        Self {
+            is_copy,
+            has_copies,
+            is_blank,
+            needs_utf16,
+            bytes_are_utf16: jvm.release.feature >= 9 && !jvm.compact_strings,
+        }
     }
 }
 
@@ -106,9 +114,13 @@ impl<'a> ArrayReader<'a> {
     pub fn read(&mut self, array: ObjectIndex, element: BasicType, piece: Piece) {
         let bytes = piece.elements.bytes;
         self.is_blank = (piece.start == 0 || self.is_blank) && is_blank(bytes);
-        if element == BasicType::Char
-            && bytes.as_chunks().0.iter().fold(0, |all, &pair| all | u16::from_be_bytes(pair)) > 0xFF
-        {
+        let units = bytes.as_chunks().0.iter();
+        let all_bits = match element {
+            BasicType::Char => units.fold(0, |all, &unit| all | u16::from_be_bytes(unit)),
+            BasicType::Byte if self.facts.bytes_are_utf16 => units.fold(0, |all, &unit| all | u16::from_le_bytes(unit)),
+            _ => 0,
+        };
+        if all_bits > 0xFF || self.facts.bytes_are_utf16 && !bytes.len().is_multiple_of(2) {
             self.facts.needs_utf16.insert(array);
         }
 

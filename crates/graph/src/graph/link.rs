@@ -89,7 +89,7 @@ pub(super) fn link(dump: &Dump, addresses: &AddressMap, plan: &Plan) -> Result<C
         classes_high: vec![0; if plan.shapes.len() > 1 << 16 { rows } else { 0 }],
         payloads: vec![0; rows],
         edges: vec![0; plan.edge_words],
-        arrays: ArrayFacts::new(rows),
+        arrays: ArrayFacts::new(rows, dump.inference.jvm),
         utf16_strings: Bits::new(rows),
         slices: Vec::new(),
         dangling_references: 0,

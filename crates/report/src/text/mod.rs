@@ -15,6 +15,7 @@ mod strings;
 mod summary;
 mod table;
 mod verdict;
+mod whatif;
 
 use std::borrow::Cow;
 
@@ -28,6 +29,7 @@ pub use status::{jvm_list, status};
 pub use strings::{VALUE_WIDTH, strings_by_field, strings_by_value};
 pub use summary::summary;
 pub use table::{DEFAULT_ROWS, Table};
+pub use whatif::what_if;
 
 /// Spells out control and direction characters, so that text cannot drive the terminal or break a line.
 pub fn escape(text: &str) -> Cow<'_, str> {

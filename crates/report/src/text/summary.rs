@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use heapfold_model::cost::is_worthwhile;
+use heapfold_model::cost::{is_worth_an_edit, is_worthwhile};
 use heapfold_model::strings::{Advice, FieldRow};
 use heapfold_model::summary::{Flag, FlagVerdict, Summary};
 use heapfold_model::units::{bytes, count, percent};
@@ -15,9 +15,6 @@ use super::{Table, shell_word};
 
 /// The fields that fit on the first screen.
 const FIELDS_SHOWN: usize = 5;
-
-/// A field is worth a line from this fraction of the live heap.
-const NOTABLE_DIVISOR: u64 = 1000;
 
 /// The verdict, the best fields to fix, and the next step.
 pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<usize>) -> String {
@@ -47,10 +44,10 @@ pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<us
         }
     }
 
-    let floor = if top.is_some() { 0 } else { live_bytes / NOTABLE_DIVISOR };
+    let is_notable = |saved: i64| top.is_some() || is_worth_an_edit(saved, live_bytes);
     let advised = summary.fields.iter().filter(|row| row.advice != Advice::None);
     let best: Vec<_> =
-        advised.filter(|row| row.fix_net_bytes().unsigned_abs() >= floor).take(top.unwrap_or(FIELDS_SHOWN)).collect();
+        advised.filter(|row| is_notable(row.fix_net_bytes())).take(top.unwrap_or(FIELDS_SHOWN)).collect();
     let fixes_bytes: i64 = best.iter().map(|row| row.fix_net_bytes()).sum();
     let flag_bytes =
         summary.flag.as_ref().filter(|flag| flag.verdict == FlagVerdict::Enable).map(|flag| flag.cost.net_bytes);
@@ -63,7 +60,9 @@ pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<us
     } else if strings.distinct.is_some() {
         text += "\nNo field is worth interning by itself.\n";
     }
-    text += &co_owner_notes(by_interest(&summary.fields).into_iter().filter(|row| row.co_owned_bytes > floor).take(2));
+    text += &co_owner_notes(
+        by_interest(&summary.fields).into_iter().filter(|row| is_notable(row.co_owned_bytes.cast_signed())).take(2),
+    );
 
     let beats_string_fixes =
         |&saved: &i64| saved > fixes_bytes.max(flag_bytes.unwrap_or(0)) && is_worthwhile(saved, live_bytes);
