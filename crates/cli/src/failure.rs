@@ -70,3 +70,8 @@ impl Failure {
 pub fn warn(message: impl Display) {
     _ = writeln!(io::stderr(), "warning: {}", escape(&message.to_string()));
 }
+
+/// Tells the user what is happening, apart from the findings.
+pub fn note(message: impl Display) {
+    _ = writeln!(io::stderr(), "note: {}", escape(&message.to_string()));
+}

@@ -8,6 +8,7 @@ mod output;
 #[cfg_attr(not(target_os = "linux"), path = "process_elsewhere.rs")]
 mod process;
 mod saved;
+mod snapshot;
 
 use std::process::ExitCode;
 

@@ -1,14 +1,12 @@
 //! The commands' way to a running JVM: each call here says what to do when it fails.
 
-use std::fmt::Display;
-use std::io::{self, Write};
 use std::path::Path;
 
 use heapfold_jvm::live::{LiveError, LiveJvm};
 use heapfold_model::canary::Side;
 use heapfold_model::status::JvmStatus;
 
-use crate::failure::{Failure, Status};
+use crate::failure::{Failure, Status, note};
 
 /// The state of one JVM.
 pub fn status(pid: u32) -> Result<JvmStatus, Failure> {
@@ -25,7 +23,7 @@ pub fn censuses(pids: &[u32]) -> Result<Vec<Side>, Failure> {
     let jvms: Vec<_> = pids.iter().map(|&pid| LiveJvm::open(pid).map_err(failure(pid))).collect::<Result<_, _>>()?;
     let attached: Vec<_> = jvms.iter().map(|jvm| jvm.attach().map_err(failure(jvm.pid()))).collect::<Result<_, _>>()?;
     for pid in pids {
-        announce(format_args!("taking histograms pauses JVM {pid}, for one full collection each"));
+        note(format_args!("taking histograms pauses JVM {pid}, for one full collection each"));
     }
     attached.iter().zip(pids).map(|(jvm, &pid)| jvm.settled_census().map_err(failure(pid))).collect()
 }
@@ -34,12 +32,8 @@ pub fn censuses(pids: &[u32]) -> Result<Vec<Side>, Failure> {
 pub fn capture(pid: u32, output: &Path, work_folder: Option<&Path>) -> Result<u64, Failure> {
     let jvm = LiveJvm::open(pid).map_err(failure(pid))?;
     let attached = jvm.attach().map_err(failure(pid))?;
-    announce(format_args!("this pauses JVM {pid} for a full collection, and until its heap is written"));
+    note(format_args!("this pauses JVM {pid} for a full collection, and until its heap is written"));
     attached.capture(output, work_folder).map_err(failure(pid))
-}
-
-fn announce(message: impl Display) {
-    _ = writeln!(io::stderr(), "note: {message}");
 }
 
 fn failure(pid: u32) -> impl Fn(LiveError) -> Failure {

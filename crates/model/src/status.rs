@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::collector::Collector;
+use crate::summary::Summary;
 
 /// What a running JVM shows without being disturbed. A figure that it does not publish is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -57,4 +58,7 @@ pub struct Capture {
     pub path: String,
     /// The file's size.
     pub bytes: u64,
+    /// The verdict on it, whose keys follow.
+    #[serde(flatten)]
+    pub summary: Summary,
 }

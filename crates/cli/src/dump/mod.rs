@@ -58,8 +58,17 @@ impl DumpOptions {
         path: &Path,
         work: impl FnOnce(Reader, Assumptions) -> Result<T, Error>,
     ) -> Result<T, Failure> {
+        self.read_file(path, self.seekable(path)?, work)
+    }
+
+    /// The same for a regular file that is open already, and that the user knows as `path`.
+    pub fn read_file<T>(
+        &self,
+        path: &Path,
+        file: File,
+        work: impl FnOnce(Reader, Assumptions) -> Result<T, Error>,
+    ) -> Result<T, Failure> {
         self.claim_resources(path);
-        let file = self.seekable(path)?;
         let bar = ProgressBar::start();
         let assumptions = Assumptions { release: self.assume_jdk, layout: self.assume_layout };
         let attempt = || work(Reader::open(Source::new(file, bar.progress())?, self.dump_index)?, assumptions);
@@ -129,9 +138,14 @@ impl DumpOptions {
         // What is plainly no dump is refused at once, since it may never end.
         let head = heapfold_hprof::Format::head_of(&mut file).map_err(unreadable)?;
         let rest = io::Read::take(file, if heapfold_hprof::Format::of(&head).is_readable() { u64::MAX } else { 0 });
+        self.spool(io::Read::chain(&head[..], rest))
+    }
+
+    /// Copies a pipe to an unnamed private file.
+    pub fn spool(&self, mut pipe: impl io::Read) -> Result<File, Failure> {
         let folder = self.temp_folder(Path::new(""));
         let mut spool = tempfile::tempfile_in(&folder).map_err(|error| no_room(&folder, error))?;
-        io::copy(&mut io::Read::chain(&head[..], rest), &mut spool).map_err(|error| no_room(&folder, error))?;
+        io::copy(&mut pipe, &mut spool).map_err(|error| no_room(&folder, error))?;
         Ok(spool)
     }
 }

@@ -5,6 +5,7 @@ mod support;
 
 mod canary;
 mod class_layouts;
+mod diff;
 mod log;
 mod simulate;
 mod sizes;

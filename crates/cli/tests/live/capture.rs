@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use crate::jvms::{G1, SMALL, Started};
-use crate::support::{Run, command, heapfold, json};
+use crate::support::{Run, assert_near, command, heapfold, json};
 
 /// Checks that the dump is whole, private and alone in its folder.
 #[track_caller]
@@ -58,9 +58,11 @@ fn container(tmp_size: &str) -> Option<Vec<String>> {
 #[test]
 #[ignore = "needs JDKs"]
 fn a_dump_is_private_and_judged() {
-    for jdk in ["8", "25"] {
+    for (jdk, array_bytes) in [("8", 56), ("25", 40)] {
         let jvm = Started::jvm(jdk, &[G1], ["200000", "1000", "20"]);
-        capture(&jvm.pid);
+        let found = capture(&jvm.pid);
+        assert_eq!(found["flag"]["verdict"], "enable");
+        assert_near(&found["flag"]["heap_saved_bytes"], 199_000 * array_bytes, 1.0, 0);
         jvm.assert_unharmed();
     }
 }
