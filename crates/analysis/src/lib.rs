@@ -2,6 +2,7 @@
 //!
 //! A histogram needs only a [`heapfold_graph::Dump`]. Everything else starts from a [`LiveHeap`].
 
+pub mod class_layout;
 pub mod duplicates;
 mod heap;
 pub mod histogram;

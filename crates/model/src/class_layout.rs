@@ -4,11 +4,15 @@ use heapfold_layout::{Class, Jvm};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::dump::DumpInfo;
 use crate::picture::{JvmInfo, Part, PartKind, Picture};
 
 /// An instance of one class.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ClassLayout {
+    /// The dump that the class was read from, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dump: Option<DumpInfo>,
     /// The class.
     pub class: String,
     /// The JVM.
@@ -31,6 +35,6 @@ impl ClassLayout {
             jvm.mirror_bytes(Picture::instance(&[mirror], jvm).bytes, class.statics.iter().copied())
         });
         let class = hierarchy.last().map(|class| class.name.clone()).unwrap_or_default();
-        Self { class, jvm: jvm.into(), picture, fields, mirror_bytes }
+        Self { dump: None, class, jvm: jvm.into(), picture, fields, mirror_bytes }
     }
 }

@@ -77,6 +77,8 @@ pub enum PartKind {
     Contended,
     /// Unused bytes at the end, up to the object alignment.
     Padding,
+    /// `@Contended` padding that a dump shows only in the size. It lies among the fields, whose offsets leave it out.
+    Unplaced,
 }
 
 impl Part {
@@ -113,6 +115,14 @@ impl Picture {
         let elements = Part { type_name: element.name().to_owned(), ..elements };
         let parts = vec![Part::new(PartKind::Length, jvm.header.into(), 4), elements];
         Self::around(parts, jvm.array_bytes(element, length), jvm)
+    }
+
+    /// Adds the bytes by which a dump shows an instance to be larger than its fields explain.
+    pub fn pad_to(&mut self, bytes: u64) {
+        if bytes > self.bytes {
+            self.parts.push(Part::new(PartKind::Unplaced, self.bytes, bytes - self.bytes));
+            self.bytes = bytes;
+        }
     }
 
     /// The bytes of the parts of these kinds.

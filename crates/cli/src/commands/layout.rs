@@ -1,13 +1,17 @@
 //! `heapfold layout`
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
-use heapfold_classpath::{ClassPath, Error, Hierarchy, Jdk};
+use heapfold_analysis::class_layout::class_layout;
+use heapfold_classpath::{ClassPath, Error, Hierarchy, Jdk, spellings};
+use heapfold_graph::{Form, Runtime};
 use heapfold_layout::Jvm;
 use heapfold_model::class_layout::ClassLayout;
 use heapfold_model::names::nearest;
 use heapfold_report::text::{shell_word, sizes};
 
+use crate::dump::{self, DumpOptions};
 use crate::failure::{Failure, Outcome, Status, warn};
 use crate::jvm_options::JvmOptions;
 use crate::output::Format;
@@ -15,6 +19,7 @@ use crate::output::Format;
 const EXAMPLES: &str = "\
 Examples:
   heapfold layout com.shop.Product --classpath app.jar
+  heapfold layout com.shop.Product --dump app.hprof --jdk 25 --compact-headers
   heapfold layout java.util.HashMap.Node --classpath $JAVA_HOME --no-compressed-oops";
 
 const ADD_ENTRY: &str = "to find it elsewhere, add its folder or jar to --classpath";
@@ -25,21 +30,19 @@ const ADD_ENTRY: &str = "to find it elsewhere, add its folder or jar to --classp
 pub struct Layout {
     /// The class, as com.shop.Product or java.util.HashMap.Node
     class: String,
-    /// Folders, jars and a JDK's home, joined as for `java -cp`. A JDK among them sets the release
-    #[arg(
-        long,
-        visible_alias = "class-path",
-        value_name = "PATH",
-        env = "CLASSPATH",
-        hide_env_values = true,
-        default_value = "."
-    )]
-    classpath: OsString,
+    /// Folders, jars and a JDK's home, joined as for `java -cp`. A JDK sets the release [default: $CLASSPATH or .]
+    #[arg(long, visible_alias = "class-path", value_name = "PATH")]
+    classpath: Option<OsString>,
+    /// Take the class and the JVM from a heap dump
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["classpath", "no_restrict_contended"])]
+    dump: Option<PathBuf>,
     /// Honour @Contended outside the JDK too, as -XX:-RestrictContended does
     #[arg(long)]
     no_restrict_contended: bool,
     #[command(flatten)]
     jvm: JvmOptions,
+    #[command(flatten)]
+    options: DumpOptions,
 }
 
 impl Layout {
@@ -48,12 +51,31 @@ impl Layout {
             let help = "for an array or any other shape, run `heapfold size`, as in `heapfold size 'int[10]'`";
             return Err(Failure::usage(format_args!("{} is not the name of a class", self.class)).help(help));
         }
-        format.print(&self.read_class_path()?, sizes::layout)?;
-        Ok(Status::Done)
+        let layout = self.dump.as_ref().map_or_else(|| self.read_class_path(), |path| self.read_dump(path))?;
+        format.print(&layout, sizes::layout)?;
+        Ok(layout.dump.as_ref().map_or(Status::Done, dump::status))
+    }
+
+    fn read_dump(&self, path: &Path) -> Result<ClassLayout, Failure> {
+        let dump = self.options.survey(path)?;
+        if dump.inference.runtime != Runtime::Hotspot {
+            let reason = format!("{} is not from HotSpot, whose layout rules these are", path.display());
+            return Err(Failure::usage(reason).help("`heapfold histo` estimates each class's size"));
+        }
+        let jvm = self.jvm.apply(dump.inference.jvm)?;
+        // A lambda's name has a slash, so the name as given comes first.
+        let mut names = [self.class.clone()].into_iter().chain(spellings(&self.class));
+        let Some(class) = names.find_map(|name| dump.classes.by_name(&name)) else {
+            let classes = dump.classes.iter().filter(|(_, class)| class.form == Form::Instance);
+            let help = nearest_classes(&self.class, classes.map(|(_, class)| class.name.as_str()));
+            return Err(Failure::usage(format_args!("{} has no class {}", path.display(), self.class)).help(help));
+        };
+        Ok(class_layout(&dump, class, jvm))
     }
 
     fn read_class_path(&self) -> Result<ClassLayout, Failure> {
-        let mut path = ClassPath::new(&self.classpath).map_err(unreadable)?;
+        let entries = self.classpath.clone().or_else(|| std::env::var_os("CLASSPATH")).unwrap_or_default();
+        let mut path = ClassPath::new(&entries).map_err(unreadable)?;
         path.restrict_contended = !self.no_restrict_contended;
         let (mut jvm, mut found) = self.search(&mut path)?;
         if path.jdk.is_none() && matches!(found, Err(Error::NoClass(_) | Error::NoSuperclass { .. })) {

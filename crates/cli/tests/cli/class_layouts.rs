@@ -63,3 +63,15 @@ fn an_absent_entry_is_only_a_warning_if_the_class_is_found() {
     let path = std::env::join_paths(["absent", ZOO]).unwrap();
     layout("zoo.Zoo$Empty", path.to_str().unwrap()).exits(0).complains("warning: cannot read absent");
 }
+
+#[test]
+fn a_dump_gives_the_class_and_the_jvm_to_start_from() {
+    let dump = ["--dump", "crates/cli/tests/fixtures/dumps/containers-8.hprof.gz"];
+    let node = |options: &[&str]| json([&["layout", "java.util.HashMap.Node"], &dump[..], options].concat());
+    let dumped = node(&[]);
+    let fields: Vec<_> = dumped["fields"].as_array().unwrap().iter().map(|field| field["name"].clone()).collect();
+    assert_eq!(fields, ["hash", "key", "value", "next"]);
+    assert_eq!([&dumped["jvm"]["jdk"], &dumped["bytes"]], [8, 48]);
+    assert_eq!(node(&["--jdk", "25", "--compact-headers"])["bytes"], 40, "references stay 8 bytes wide");
+    heapfold([&["layout", "HashMap"], &dump[..]].concat()).exits(2).complains("are java.util.HashMap,");
+}

@@ -48,6 +48,17 @@ fn every_size_and_offset_in_the_lab_s_layouts() {
 
 #[test]
 #[ignore = "needs JDKs"]
+fn a_dump_alone_gives_the_offsets_whichever_way_it_lists_fields() {
+    for name in ["jdk8-parallel", "jdk21-zgc"] {
+        let stem = lab("layouts", &[name]).join(name).display().to_string();
+        let offsets = fs::read_to_string(format!("{stem}.offsets.txt")).unwrap();
+        let classes: Vec<_> = offsets.lines().filter(|line| !line.starts_with("array")).collect();
+        assert!(assert_offsets(&classes.join("\n"), &[], &["--dump", &format!("{stem}.hprof")]) > 300);
+    }
+}
+
+#[test]
+#[ignore = "needs JDKs"]
 fn random_hierarchies_agree_with_live_jvms() {
     let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let classes = setting("HEAPFOLD_CLASSES", 60);

@@ -45,7 +45,7 @@ pub fn layout(layout: &ClassLayout) -> String {
         number(picture.bytes),
         sum(&[PartKind::Header]),
         sum(&[PartKind::Field, PartKind::Injected]),
-        sum(&[PartKind::Gap, PartKind::Contended, PartKind::Padding]),
+        sum(&[PartKind::Gap, PartKind::Contended, PartKind::Padding, PartKind::Unplaced]),
         parts(picture).to_string().trim_end(),
     );
     if let Some(mirror) = layout.mirror_bytes {
@@ -115,7 +115,7 @@ fn bar(kind: PartKind, size: u64) -> String {
     let block = match kind {
         PartKind::Header | PartKind::Length | PartKind::Injected => "▒",
         PartKind::Field | PartKind::Elements => "█",
-        PartKind::Gap | PartKind::Contended | PartKind::Padding => "·",
+        PartKind::Gap | PartKind::Contended | PartKind::Padding | PartKind::Unplaced => "·",
     };
     block.repeat(size.min(MAX_BLOCKS) as usize) + if size > MAX_BLOCKS { "+" } else { "" }
 }
@@ -131,6 +131,7 @@ fn label(part: &Part) -> String {
         PartKind::Length => "(length)".to_owned(),
         PartKind::Gap => "(gap)".to_owned(),
         PartKind::Contended => "(@Contended padding)".to_owned(),
+        PartKind::Unplaced => "(padding among the fields; --classpath shows where)".to_owned(),
         PartKind::Padding => "(padding)".to_owned(),
     }
 }
