@@ -104,7 +104,7 @@ impl Dump {
         self.classes.iter().zip(&self.census.instances).filter_map(move |((class, _), count)| {
             let padding = count.min_gap.checked_sub(sizes.instance_bytes(class))?;
             let is_steady = count.instances >= MIN_INSTANCES_TO_SHOW_PADDING && Some(class) != sizes.stack_chunk;
-            let is_contended = (2 * CONTENDED_PADDING..=32 * CONTENDED_PADDING).contains(&(padding + 8))
+            let is_contended = (2 * CONTENDED_PADDING..=32 * CONTENDED_PADDING).contains(&padding.saturating_add(8))
                 && (padding + 8) % CONTENDED_PADDING <= 24;
             (gaps_are_sizes && is_steady && is_contended).then_some((class, padding))
         })
