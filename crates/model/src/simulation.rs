@@ -32,6 +32,9 @@ pub struct Simulation {
     /// What is saved at the end, and what HotSpot's table would cost.
     #[serde(flatten)]
     pub flag: FlagCost,
+    /// The saving that `heapfold DUMP` works out for the same dump, by another route.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub predicted_bytes: Option<u64>,
     /// What the string heap's own table takes.
     pub own_table_bytes: u64,
     /// What this age threshold cost.
@@ -97,7 +100,7 @@ pub struct DedupWork {
     pub inspected: u64,
     /// Those whose value was in the table.
     pub deduplicated: u64,
-    /// Their arrays.
+    /// The arrays that this freed.
     pub deduplicated_bytes: u64,
     /// The arrays of the others, which entered the table.
     pub new_bytes: u64,

@@ -4,6 +4,7 @@
 //! decides what is a candidate and what is a duplicate; this crate keeps time, in JVM bytes allocated, and prices each
 //! outcome as a JVM array.
 
+mod dump;
 mod load;
 mod population;
 mod run;
@@ -13,6 +14,7 @@ use heapfold_layout::Jvm;
 use heapfold_model::simulation::{Generations, Simulation};
 use heapfold_model::units::{bytes, number};
 
+pub use crate::dump::simulate_dump;
 pub use crate::load::{BadLoad, simulate_load};
 use crate::run::Run;
 
@@ -41,6 +43,9 @@ pub enum Error {
     /// The load cannot exist, or is too large.
     #[error(transparent)]
     Load(#[from] BadLoad),
+    /// The dump could not be read again.
+    #[error(transparent)]
+    Dump(#[from] heapfold_graph::Error),
     /// Eden is too small for the load.
     #[error("an eden of {} would take over {} collections", bytes(*.eden_bytes), number(MAX_COLLECTIONS))]
     #[expect(missing_docs, reason = "the message explains them")]

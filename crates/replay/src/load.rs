@@ -100,7 +100,7 @@ impl Source for LoadSource {
                 (Some(index - short_lived), long_life)
             };
             text[..8].copy_from_slice(&self.value(index, rank, &mut random).to_le_bytes());
-            run.allocate(&text[..self.payload_bytes], 1, lifetime)?;
+            run.allocate(&text[..self.payload_bytes], lifetime)?;
         }
         Ok(())
     }

@@ -30,6 +30,8 @@ pub(crate) struct Run {
     start: Instant,
     strings: u64,
     arrays: u64,
+    /// The next this many candidates have arrays that are not freed.
+    held_arrays: u64,
     allocated_bytes: u64,
     eden_used_bytes: u64,
     total: DedupWork,
@@ -62,6 +64,7 @@ impl Run {
             start: Instant::now(),
             strings: 0,
             arrays: 0,
+            held_arrays: 0,
             allocated_bytes: 0,
             eden_used_bytes: 0,
             total: DedupWork::default(),
@@ -71,17 +74,35 @@ impl Run {
         }
     }
 
-    /// Allocates an array with these contents, and the `strings` that share it.
+    /// Allocates a String, and an array with these contents.
     #[inline]
-    pub fn allocate(&mut self, payload: &[u8], strings: u64, lifetime: Lifetime) -> Result<(), AllocError> {
+    pub fn allocate(&mut self, payload: &[u8], lifetime: Lifetime) -> Result<(), AllocError> {
         let eden_used = || self.eden_used_bytes as f64 / self.generations.eden_bytes as f64;
         self.population.add(self.heap.try_alloc_bytes(payload)?, lifetime, eden_used);
-        let bytes = strings * self.string_bytes + array_bytes(self.jvm, payload.len());
-        self.strings += strings;
+        let bytes = self.string_bytes + array_bytes(self.jvm, payload.len());
+        self.strings += 1;
         self.arrays += 1;
         self.allocated_bytes += bytes;
         self.eden_used_bytes += bytes;
         if self.eden_used_bytes >= self.generations.eden_bytes {
+            self.collect(self.collections_per_point);
+        }
+        Ok(())
+    }
+
+    /// Counts Strings that need no array of their own.
+    pub fn allocate_sharing_strings(&mut self, strings: u64) {
+        self.strings += strings;
+        self.allocated_bytes += strings * self.string_bytes;
+    }
+
+    /// Allocates Strings whose arrays something else holds too, so that deduplicating them frees nothing.
+    /// It comes before all other allocation.
+    pub fn allocate_held(&mut self, payloads: &[&[u8]]) -> Result<(), AllocError> {
+        self.held_arrays = payloads.len() as u64;
+        payloads.iter().try_for_each(|payload| self.allocate(payload, Lifetime::Forever))?;
+        // Older Strings are inspected first, so this collection sets them apart from all that follow.
+        if !payloads.is_empty() {
             self.collect(self.collections_per_point);
         }
         Ok(())
@@ -110,8 +131,12 @@ impl Run {
         self.heap.drain_with(|Inspection { len, age, deduplicated }| {
             work.inspected += 1;
             work.deduplicated += u64::from(deduplicated);
-            *(if deduplicated { &mut work.deduplicated_bytes } else { &mut work.new_bytes }) +=
-                array_bytes(self.jvm, len);
+            match deduplicated {
+                true if self.held_arrays > 0 => {}
+                true => work.deduplicated_bytes += array_bytes(self.jvm, len),
+                false => work.new_bytes += array_bytes(self.jvm, len),
+            }
+            self.held_arrays = self.held_arrays.saturating_sub(1);
             self.delay_collections += u64::from(age);
         });
         let stats = self.heap.stats();
@@ -153,6 +178,7 @@ impl Run {
         Simulation {
             dump: None,
             load: None,
+            predicted_bytes: None,
             jvm: self.jvm.into(),
             generations: self.generations,
             strings: self.strings,

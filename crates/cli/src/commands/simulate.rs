@@ -1,15 +1,20 @@
 //! `heapfold simulate`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
+use heapfold_analysis::duplicates::Duplicates;
+use heapfold_analysis::summary::summary;
 use heapfold_layout::Jvm;
-use heapfold_model::simulation::{Distribution, Load};
+use heapfold_model::dump::Runtime;
+use heapfold_model::simulation::{Distribution, Load, Simulation};
+use heapfold_model::summary::Summary;
 use heapfold_model::units::parse_bytes;
-use heapfold_replay::{BadLoad, Error, Options};
+use heapfold_replay::{BadLoad, Error, Options, simulate_dump, simulate_load};
 use heapfold_report::{hotspot_log, text};
 
+use crate::dump::{self, DumpOptions};
 use crate::failure::{Failure, Outcome, Status};
 use crate::jvm_options::JvmOptions;
 use crate::output::{Format, write_file};
@@ -23,7 +28,11 @@ Examples:
 /// Run HotSpot's deduplication mechanism on a described load, or on the Strings of a dump
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("memory", |memory| memory.hide(true).value_parser(refuse_memory)))]
 pub struct Simulate {
+    /// The heap dump, plain or compressed, or - for standard input
+    #[arg(conflicts_with = "LoadOptions")]
+    dump: Option<PathBuf>,
     /// Also run other age thresholds, to compare wasted hashing and delay
     #[arg(long)]
     sweep: bool,
@@ -43,6 +52,8 @@ pub struct Simulate {
     load: Option<LoadOptions>,
     #[command(flatten)]
     jvm: JvmOptions,
+    #[command(flatten)]
+    reading: DumpOptions,
 }
 
 #[derive(clap::Args)]
@@ -87,6 +98,10 @@ fn distribution_parser() -> impl TypedValueParser<Value = Distribution> {
     PossibleValuesParser::new(kinds).try_map(|name| serde_json::from_value(name.into()))
 }
 
+fn refuse_memory(_: &str) -> Result<u64, &'static str> {
+    Err("the simulated heap cannot spill to disk; `heapfold DUMP --memory SIZE` finds the same saving")
+}
+
 fn parse_share(text: &str) -> Result<f64, &'static str> {
     let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
     let share = number.parse::<f64>().ok().map(|number| number / whole);
@@ -105,15 +120,43 @@ impl Simulate {
     pub fn run(self, format: Format) -> Outcome {
         let Self { sweep, age_threshold, eden: eden_bytes, survivor: survivor_bytes, .. } = self;
         let options = Options { age_threshold, eden_bytes, survivor_bytes, sweep };
-        let Some(load) = self.load else {
-            return Err(Failure::usage("there is nothing to simulate").help("give --strings N --length L --distinct D"));
+        let simulation = match (&self.dump, self.load) {
+            (Some(_), _) if self.jvm.any() => {
+                return Err(Failure::usage("a dump is simulated on the JVM that wrote it")
+                    .help("`heapfold whatif DUMP --flag` takes the options of another JVM"));
+            }
+            (Some(path), _) => self.reading.with_duplicates(path, |duplicates| replay(duplicates, path, options))??,
+            (None, Some(load)) => simulate_load(load.into(), self.jvm.apply(Jvm::default())?, options)?,
+            (None, None) => {
+                return Err(Failure::usage("there is nothing to simulate")
+                    .help("name a dump, or give --strings N --length L --distinct D"));
+            }
         };
-        let simulation = heapfold_replay::simulate_load(load.into(), self.jvm.apply(Jvm::default())?, options)?;
         if let Some(path) = &self.log {
             write_file(path, |out| hotspot_log::write(&simulation.cycles, out))?;
         }
-        format.print(&simulation, |simulation| text::simulation(simulation, ""))?;
-        Ok(Status::Done)
+        format.print(&simulation, |simulation| text::simulation(simulation, self.dump.as_deref()))?;
+        Ok(simulation.dump.as_ref().map_or(Status::Done, dump::status))
+    }
+}
+
+/// The analysis supplies a figure to compare with, and tells a dump whose Strings would mislead. The outer error is
+/// one of reading.
+fn replay(
+    duplicates: &Duplicates,
+    path: &Path,
+    options: Options,
+) -> Result<Result<Simulation, Failure>, heapfold_graph::Error> {
+    let Summary { dump, flag, withheld, .. } = summary(duplicates)?;
+    if let Some(reason) = withheld.filter(|_| duplicates.is_wiped || dump.runtime != Runtime::Hotspot) {
+        let failure = Failure::new(Status::Unreadable, format_args!("cannot simulate {}: {reason}", path.display()));
+        return Ok(Err(failure.help("describe its Strings instead, with --strings N --length L --distinct D")));
+    }
+    let predicted_bytes = flag.map(|flag| flag.cost.heap_saved_bytes);
+    match simulate_dump(&duplicates.heap.graph, &duplicates.heap.liveness, options) {
+        Ok(simulation) => Ok(Ok(Simulation { dump: Some(dump), predicted_bytes, ..simulation })),
+        Err(Error::Dump(error)) => Err(error),
+        Err(error) => Ok(Err(error.into())),
     }
 }
 
@@ -124,7 +167,7 @@ impl From<Error> for Failure {
                 format!("the nearest valid choice is --distinct {nearest}")
             }
             Error::TinyEden { least_bytes, .. } => format!("use --eden {least_bytes} or more"),
-            Error::Load(BadLoad::TooLarge) | Error::DoesNotFit(_) => {
+            Error::Load(BadLoad::TooLarge) | Error::DoesNotFit(_) | Error::Dump(_) => {
                 "`heapfold estimate` and `heapfold DUMP` work out the saving at any size".to_owned()
             }
         })

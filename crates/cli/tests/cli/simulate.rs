@@ -1,5 +1,6 @@
 //! `heapfold simulate`
 
+use heapfold_dump_builder::HeapBuilder;
 use serde_json::Value;
 
 use crate::support::{assert_near, heapfold, json};
@@ -81,9 +82,60 @@ fn the_text_charts_the_heap_with_and_without_deduplication() {
 }
 
 #[test]
+fn a_real_dump_frees_what_the_summary_predicts() {
+    let fixtures = ["8", "25"].map(|jdk| format!("crates/cli/tests/fixtures/dumps/containers-{jdk}.hprof.gz"));
+    for dump in [&fixtures[0], &fixtures[1], "crates/cli/assets/shop.hprof.gz"] {
+        let (simulated, summary) = (json(["simulate", dump]), json([dump]));
+        assert_eq!(
+            figures(&simulated, ["deduplicated_bytes", "table_entries", "table_bytes"]),
+            figures(&summary["flag"], ["heap_saved_bytes", "table_entries", "table_bytes"])
+        );
+        assert_eq!(
+            simulated["timeline"].as_array().unwrap().last().unwrap()["without_bytes"],
+            summary["strings"]["bytes"]
+        );
+    }
+}
+
+#[test]
+fn garbage_shared_arrays_and_arrays_with_another_holder_free_nothing() {
+    let mut heap = HeapBuilder::jdk(21);
+    let (short, long) = ("twenty bytes of text", "x".repeat(3_000_000));
+    let [free, shared, held, also_held] = [(); 4].map(|()| heap.text_array(short));
+    let mut live = [free, shared, shared, held, also_held].map(|array| heap.string_on(array, short, 0)).to_vec();
+    live.extend([held, also_held, heap.string(&long), heap.string(&long)]);
+    let holder = heap.object_array(&live);
+    heap.root(holder);
+    let _garbage = heap.string(&long);
+
+    let dump = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&dump, heap.bytes()).unwrap();
+    let path = dump.path().to_str().unwrap();
+    let keys = ["deduplicated", "deduplicated_bytes", "heap_saved_bytes"];
+    assert_eq!(figures(&json(["simulate", path]), keys), [4, 2 * 40 + 3_000_016, 2 * 40 + 3_000_016]);
+
+    dump.as_file().set_len(8_000_000).unwrap();
+    assert_eq!(heapfold(["simulate", path, "--json"]).exits(4).json()["dump"]["complete"], false);
+}
+
+#[test]
+fn a_sanitised_dump_is_refused() {
+    let mut heap = HeapBuilder::jdk(21);
+    let strings: Vec<_> = (0..2000).map(|index| heap.string(&"\0".repeat(1 + index % 100))).collect();
+    let holder = heap.object_array(&strings);
+    heap.root(holder);
+    let dump = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&dump, heap.bytes()).unwrap();
+    heapfold(["simulate", dump.path().to_str().unwrap()]).exits(3).complains("sanitised");
+}
+
+#[test]
 fn an_impossible_or_huge_load_is_refused() {
     for (options, complaint) in [
         ("", "nothing to simulate"),
+        ("a.hprof --strings 1 --length 1 --distinct 1", "cannot be used with"),
+        ("a.hprof --memory 1g", "cannot spill"),
+        ("a.hprof --jdk 25", "heapfold whatif"),
         ("--strings 10 --length 5", "--distinct"),
         ("--strings 10 --length 5 --distinct 11", "--distinct 10"),
         ("--strings 1000 --length 1 --distinct 300", "--distinct 256"),

@@ -1,21 +1,24 @@
 //! The text of `simulate`.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use heapfold_model::simulation::{Distribution, HeapPoint, Load, Simulation, TradeOff};
 use heapfold_model::units::{bytes, number, percent};
 
+use super::dump::heading;
 use super::{Table, chart};
 
-/// The outcome, the heap over time and any sweep. `dump_name` is the title of a run on a dump.
-pub fn simulation(simulation: &Simulation, dump_name: &str) -> String {
-    let strings = number(simulation.strings);
-    let subject = simulation.load.map_or_else(|| format!("{strings} live Strings of {dump_name}"), describe);
-    let mut text = format!("{}   {}\n", super::escape(&subject), simulation.jvm.description);
+/// The outcome, the heap over time and any sweep. `path` is that of the dump, if there is one.
+pub fn simulation(simulation: &Simulation, path: Option<&Path>) -> String {
+    let mut text = match (simulation.load, simulation.dump.as_ref().zip(path)) {
+        (Some(load), _) => format!("{}   {}\n\n", describe(load), simulation.jvm.description),
+        (None, dump) => dump.map(|(dump, path)| heading(dump, path)).unwrap_or_default(),
+    };
     let generations = simulation.generations;
     let survivor = generations.survivor_bytes.map_or("unlimited".to_owned(), bytes);
     let eden = bytes(generations.eden_bytes);
-    _ = writeln!(text, "age threshold {}, eden {eden}, survivor space {survivor}\n", generations.age_threshold);
+    _ = writeln!(text, "Age threshold {}, eden {eden}, survivor space {survivor}\n", generations.age_threshold);
     _ = writeln!(text, "{}", outcome(simulation));
     text += &charts(&simulation.timeline);
     if !simulation.sweep.is_empty() {
@@ -61,6 +64,9 @@ fn outcome(simulation: &Simulation) -> Table {
     row("Deduplicated", Some(total.deduplicated), Some(total.deduplicated_bytes.into()), &share);
     if flag.heap_saved_bytes != total.deduplicated_bytes {
         row("  still saved at the end", None, Some(flag.heap_saved_bytes.into()), "");
+    }
+    if let Some(predicted) = simulation.predicted_bytes {
+        row("  the summary predicts", None, Some(predicted.into()), "");
     }
     let own = format!("this heap's own: {}", bytes(simulation.own_table_bytes));
     row("HotSpot's table", Some(simulation.table_entries), Some(flag.table_bytes.into()), &own);
