@@ -5,7 +5,14 @@ mod support;
 
 mod canary;
 mod class_layouts;
+mod damage;
 mod diff;
+mod histo;
 mod log;
+mod packed;
+mod random_heaps;
 mod simulate;
 mod sizes;
+mod strings;
+mod summary;
+mod whatif;

@@ -8,5 +8,6 @@ mod support;
 mod canary;
 mod capture;
 mod class_layouts;
+mod dumps;
 mod jvms;
 mod simulate;

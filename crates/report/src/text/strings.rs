@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 use std::path::Path;
 
+use heapfold_model::cost::is_worth_an_edit;
 use heapfold_model::strings::{Advice, FieldRow, StringsByField, StringsByValue, ValueRow};
 use heapfold_model::units::{bytes, count, number};
 
@@ -22,10 +23,14 @@ pub(super) fn by_interest(fields: &[FieldRow]) -> Vec<&FieldRow> {
     rows
 }
 
-/// A note for each of these fields whose duplicates are mostly held by others too.
+/// A note for each group of these fields whose duplicates are mostly held by one another.
 pub(super) fn co_owner_notes<'a>(rows: impl IntoIterator<Item = &'a FieldRow>) -> String {
-    let mut text = String::new();
+    let (mut text, mut named) = (String::new(), Vec::new());
     for row in rows.into_iter().filter(|row| row.co_owned_bytes > row.intern_bytes && !row.co_owners.is_empty()) {
+        if named.contains(&&row.owner) {
+            continue;
+        }
+        named.extend(&row.co_owners);
         let (owner, others) = (escape(&row.owner), row.co_owners.join(", "));
         _ = writeln!(
             text,
@@ -66,7 +71,8 @@ pub fn strings_by_field(strings: &StringsByField, path: &Path, top: usize) -> St
         ]
     };
     table.rows(&rows, top, row, rest);
-    let notes = co_owner_notes(rows.iter().take(top).copied());
+    let is_notable = |row: &&FieldRow| is_worth_an_edit(row.co_owned_bytes.cast_signed(), strings.dump.heap_bytes);
+    let notes = co_owner_notes(rows.iter().take(top).copied().filter(is_notable));
     let body = format!("{table}{}{notes}", if notes.is_empty() { "" } else { "\n" });
     format!("{}{}{}", heading(&strings.dump, path), unless_withheld(&strings.withheld, body), footing(&strings.dump))
 }
