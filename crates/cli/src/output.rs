@@ -1,13 +1,15 @@
 //! Writes findings to standard output, and files atomically.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+mod draft;
+
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use heapfold_model::Versioned;
 use heapfold_report::text::DEFAULT_ROWS;
 use serde::Serialize;
 
+pub use self::draft::write_file;
 use crate::failure::Failure;
 
 /// The choice between text and JSON, which every command has.
@@ -63,27 +65,4 @@ impl Top {
             rows.truncate(top);
         }
     }
-}
-
-/// Writes a file whole or not at all, and never over a heap dump.
-pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
-    let mut start = [0; 12];
-    if path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == *b"JAVA PROFILE"
-    {
-        return Err(Failure::unwritable(path, "it is a heap dump").help("choose another name for the output"));
-    }
-    let attempt = || -> io::Result<()> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        let mut out = BufWriter::new(draft.as_file_mut());
-        write(&mut out)?;
-        out.into_inner()?.sync_all()?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    attempt().map_err(|error| {
-        Failure::unwritable(path, error).help("check that the folder exists, is writable and has room")
-    })
 }
