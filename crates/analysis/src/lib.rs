@@ -4,6 +4,7 @@
 
 pub mod class_layout;
 pub mod duplicates;
+pub mod figures;
 mod heap;
 pub mod histogram;
 pub mod owners;

@@ -1,5 +1,6 @@
 //! The `heapfold` command: turns arguments into calls on the libraries, and findings into output and an exit status.
 
+mod budget;
 mod commands;
 mod dump;
 mod failure;

@@ -9,7 +9,7 @@ use heapfold_model::Versioned;
 use heapfold_report::text::DEFAULT_ROWS;
 use serde::Serialize;
 
-pub use self::draft::write_file;
+pub use self::draft::{Draft, refuse_clashes, write_file};
 use crate::failure::Failure;
 
 /// The choice between text and JSON, which every command has.

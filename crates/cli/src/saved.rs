@@ -1,12 +1,14 @@
-//! Opens the text that users save: logs and histograms.
+//! Opens the text that users save: logs, histograms, budgets and JSON.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use heapfold_jvm::TextError;
 use heapfold_jvm::histogram::{self, Histogram, HistogramError};
+use heapfold_model::{SCHEMA_VERSION, Versioned};
 use heapfold_report::text::shell_word;
+use serde::de::DeserializeOwned;
 
 use crate::failure::{Failure, warn};
 
@@ -19,6 +21,24 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>, Failure> {
         return Err(Failure::unreadable(path, "it is a folder").help("name the files in it"));
     }
     Ok(Box::new(File::open(path).map_err(|error| Failure::unreadable(path, error))?))
+}
+
+/// Opens a file as UTF-8, however it was saved.
+pub fn text(path: &Path) -> Result<impl Read, Failure> {
+    heapfold_jvm::decode(open(path)?).map_err(|error| not_text(path, error))
+}
+
+/// Reads what `--json` printed about a dump, which comes from `path`.
+pub fn findings<T: DeserializeOwned>(path: &Path, text: impl Read) -> Result<T, Failure> {
+    // The parser's own message could quote the file, which may hold heap contents.
+    let saved: Versioned<T> = serde_json::from_reader(BufReader::new(text)).map_err(|error| {
+        Failure::unreadable(path, format_args!("it is not heapfold's JSON for a dump (line {})", error.line()))
+    })?;
+    if saved.schema != SCHEMA_VERSION {
+        let cause = format!("its schema is {}, and this release reads {SCHEMA_VERSION}", saved.schema);
+        return Err(Failure::unreadable(path, cause));
+    }
+    Ok(saved.findings)
 }
 
 /// The failure for a file that is not the text it should be.

@@ -13,7 +13,6 @@ use heapfold_model::diff::Snapshot;
 use heapfold_model::dump::DumpInfo;
 use heapfold_model::histogram::ClassRow;
 use heapfold_model::strings::FieldRow;
-use heapfold_model::{SCHEMA_VERSION, Versioned};
 use serde::Deserialize;
 
 use crate::dump::DumpOptions;
@@ -86,20 +85,12 @@ fn read_text(path: &Path, input: impl Read) -> Result<Snapshot, Failure> {
 }
 
 fn read_json(path: &Path, text: impl Read) -> Result<Snapshot, Failure> {
-    let refuse = |cause: String| {
-        Failure::unreadable(path, cause)
-            .help("save JSON with `heapfold histo DUMP --json` or `heapfold strings DUMP --json`")
-    };
-    // The parser's own message could quote the file, which may hold heap contents.
-    let saved: Versioned<DumpFindings> = serde_json::from_reader(text)
-        .map_err(|error| refuse(format!("it is not heapfold's JSON for a dump (line {})", error.line())))?;
-    if saved.schema != SCHEMA_VERSION {
-        return Err(refuse(format!("its schema is {}, and this release reads {SCHEMA_VERSION}", saved.schema)));
+    const HELP: &str = "save JSON with `heapfold histo DUMP --json` or `heapfold strings DUMP --json`";
+    let findings: DumpFindings = saved::findings(path, text).map_err(|failure| failure.help(HELP))?;
+    if findings.classes.is_none() && findings.fields.is_none() {
+        return Err(Failure::unreadable(path, "it lists neither classes nor fields").help(HELP));
     }
-    if saved.findings.classes.is_none() && saved.findings.fields.is_none() {
-        return Err(refuse("it lists neither classes nor fields".to_owned()));
-    }
-    Ok(saved.findings.into_snapshot(path))
+    Ok(findings.into_snapshot(path))
 }
 
 /// The keys that the commands on a dump have in common.

@@ -18,7 +18,7 @@ mod strings;
 
 pub use dump::{
     Assumptions, Class, ClassIndex, Classes, Dump, Fetched, FieldId, Form, Inference, Runtime, Sizes, Slot,
-    StaticField, Tally,
+    StaticField, Tally, histogram_name,
 };
 pub use error::Error;
 pub use graph::{Contents, Graph, ObjectIndex};

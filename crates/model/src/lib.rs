@@ -4,7 +4,9 @@
 //! so a field's name here is its JSON key and its doc comment is its description in the schema.
 //! [`cost`] holds the one cost model and verdict rule of `-XX:+UseStringDeduplication`.
 
+pub mod budget;
 pub mod canary;
+pub mod check;
 pub mod class_layout;
 pub mod collector;
 pub mod cost;

@@ -2,6 +2,7 @@
 
 mod canary;
 mod capture;
+mod check;
 mod diff;
 mod estimate;
 mod histo;
@@ -45,6 +46,7 @@ enum Command {
     Capture(capture::CaptureCommand),
     Canary(canary::CanaryCommand),
     Diff(diff::DiffCommand),
+    Check(check::CheckCommand),
 }
 
 impl Cli {
@@ -66,6 +68,7 @@ impl Cli {
             Some(Command::Capture(command)) => command.run(format),
             Some(Command::Canary(command)) => command.run(format),
             Some(Command::Diff(command)) => command.run(format),
+            Some(Command::Check(command)) => command.run(format),
             None if let Some(dump) = &self.summary.dump => self.summary.run(dump, format),
             None => {
                 Err(Failure::usage("no dump was given").help("write `heapfold app.hprof`, or see `heapfold --help`"))

@@ -2,6 +2,7 @@
 //!
 //! On Linux a draft has no name until it is complete, so even a kill leaves nothing behind.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,16 @@ use crate::failure::Failure;
 /// Writes one file through a [`Draft`].
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
     Draft::new(path)?.finish(write)
+}
+
+/// Refuses one file in two roles, where an output would replace an input or another output.
+pub fn refuse_clashes<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<(), Failure> {
+    let mut seen = HashSet::new();
+    match paths.into_iter().find(|path| !seen.insert(resolved(path).unwrap_or_else(|_| path.to_path_buf()))) {
+        Some(path) => Err(Failure::usage(format_args!("{} is named twice", path.display()))
+            .help("give each input and each output a file of its own")),
+        None => Ok(()),
+    }
 }
 
 /// The next contents of a file. Start it before long work, so that a wrong path fails at once.
@@ -43,7 +54,7 @@ impl Draft {
             let file = File::options().append(true).open(path)?;
             return Ok(Self { path: path.to_owned(), file, destination: None, name: None });
         }
-        let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let destination = resolved(path)?;
         let folder = folder_of(&destination);
         let (file, name) = match unnamed::create(folder) {
             Ok(file) => (file, None),
@@ -87,6 +98,10 @@ impl Draft {
 
 fn failure(path: &Path, error: io::Error) -> Failure {
     Failure::unwritable(path, error).help("name a file in a folder that exists, is writable and has room")
+}
+
+fn resolved(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
 
 fn folder_of(file: &Path) -> &Path {

@@ -4,6 +4,7 @@
 mod support;
 
 mod canary;
+mod check;
 mod class_layouts;
 mod damage;
 mod diff;

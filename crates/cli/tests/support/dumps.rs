@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::io::Read;
 use std::path::Path;
 
+use heapfold_dump_builder::HeapBuilder;
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
@@ -18,6 +19,22 @@ pub const CONTAINERS: [&str; 2] =
     ["crates/cli/tests/fixtures/dumps/containers-8.hprof.gz", "crates/cli/tests/fixtures/dumps/containers-25.hprof.gz"];
 
 pub const SECRET: &str = "hunter2-correct-horse";
+
+/// A class name that would be markup, a cell's end, SQL or a terminal's command if it were not kept as text.
+pub const HOSTILE: &str = "evil.<script>|`x`\"');DROP TABLE dumps;--\u{1b}[2J\n]]>&@all\u{ffff}";
+
+/// A heap with `copies` instances of `class`, whose field `name` holds a String of the same eight letters in each.
+/// Each copy after the first wastes an array of 24 bytes.
+pub fn repeated_names(class: &str, copies: usize) -> HeapBuilder {
+    let mut heap = HeapBuilder::jdk(21);
+    let class = heap.class_with_references(class, &["name", "spare"]);
+    for _ in 0..copies {
+        let name = heap.string("teaspoon");
+        let holder = heap.instance(class, &[name]);
+        heap.root(holder);
+    }
+    heap
+}
 
 /// Some bytes in a file that is removed when this is dropped.
 pub struct Saved(NamedTempFile);

@@ -19,6 +19,7 @@ pub use self::fetch::Fetched;
 pub use self::inference::{Assumptions, Inference, Runtime};
 use self::landmarks::Landmarks;
 pub use self::sizes::{Sizes, Tally};
+pub use self::spelling::histogram_name;
 use self::survey::{IdRange, Surveyed, Surveyor};
 use crate::Error;
 use crate::graph::{AddressMap, AddressSet};

@@ -3,7 +3,7 @@
 use heapfold_layout::BasicType;
 
 /// The histogram's spelling of a name from any writer.
-pub(crate) fn histogram_name(dumped: &str) -> String {
+pub fn histogram_name(dumped: &str) -> String {
     // A hidden class, such as a lambda's, ends in its address.
     let name = dumped.replace('/', ".").replace("+0x", "/0x");
 

@@ -4,6 +4,7 @@
 
 mod canary;
 mod chart;
+pub(crate) mod check;
 mod diff;
 pub mod dump;
 mod histogram;
@@ -21,6 +22,7 @@ use std::borrow::Cow;
 
 pub use canary::canary;
 pub use chart::chart;
+pub use check::check;
 pub use diff::diff;
 pub use histogram::histogram;
 pub use log::log;
