@@ -1,6 +1,7 @@
 //! A dump with its garbage told apart, and its description in findings.
 
 use heapfold_graph::{CountsAll, Dump, Graph, Liveness, Sizes, Tally};
+use heapfold_layout::STRING_CLASS;
 use heapfold_model::dump::{DumpInfo, Live, LiveBasis, Runtime};
 
 /// A dump whose damage is all over is described by the first few places.
@@ -18,6 +19,16 @@ impl LiveHeap {
     /// Marks a graph.
     pub fn new(graph: Graph) -> Self {
         Self { liveness: Liveness::of(&graph), graph }
+    }
+
+    /// Whether a sanitiser has cleared the fields of objects. A dump that is cut short only lacks some.
+    pub fn references_are_wiped(&self) -> bool {
+        let Self { graph, liveness } = self;
+        let strings = graph.dump.classes.by_name(STRING_CLASS).map_or(0, |class| graph.dump.instances(class));
+        // The Strings' arrays would be unreachable, so nearly every dump is spared the sweep.
+        liveness.unreachable.objects * 4 >= strings
+            && graph.dump.reader.damage().is_empty()
+            && graph.references_are_wiped()
     }
 
     /// The `dump` part of every command's findings.

@@ -3,11 +3,14 @@
 //! A histogram needs only a [`heapfold_graph::Dump`]. Everything else starts from a [`LiveHeap`].
 
 pub mod class_layout;
+pub mod dominators;
 pub mod duplicates;
 pub mod figures;
 mod heap;
 pub mod histogram;
 pub mod owners;
+pub mod retained;
+pub mod subject;
 pub mod summary;
 pub mod whatif;
 

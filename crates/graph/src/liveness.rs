@@ -37,6 +37,8 @@ pub struct Liveness {
     /// Objects with at least one referrer that is live or a root, and with at least two.
     referred: Bits,
     shared: Bits,
+    /// What roots and classes reach. Empty unless other objects count as live too.
+    reached: Vec<u64>,
 }
 
 impl Liveness {
@@ -44,8 +46,8 @@ impl Liveness {
     pub fn of(graph: &Graph) -> Self {
         let (referred, shared) = (Bits::new(graph.rows()), Bits::new(graph.rows()));
         referred.insert(ObjectIndex::NULL);
-        let mut liveness =
-            Self { counts_all: None, live: Tally::default(), unreachable: Tally::default(), referred, shared };
+        let (counts_all, live, unreachable, reached) = Default::default();
+        let mut liveness = Self { counts_all, live, unreachable, referred, shared, reached };
 
         let roots = graph.roots.iter().map(|&(object, _)| object).chain(graph.mirrors());
         traverse(roots.filter(|&root| liveness.refer_to(root)).collect(), |object, stack| {
@@ -61,6 +63,7 @@ impl Liveness {
         liveness.counts_all = liveness.reason_to_count_all(graph, all);
         liveness.live = all;
         if liveness.counts_all.is_some() {
+            liveness.reached = liveness.referred.words().collect();
             liveness.count_references_of_unreachable(graph);
         } else {
             liveness.live.objects -= liveness.unreachable.objects;
@@ -94,9 +97,8 @@ impl Liveness {
     }
 
     fn count_references_of_unreachable(&self, graph: &Graph) {
-        let reached: Vec<_> = self.referred.words().collect();
         graph.sweep().for_each(|rows| {
-            let targets = members(rows, |at| !reached[at]).flat_map(|object| graph.references(object));
+            let targets = members(rows, |at| self.stray_word(at)).flat_map(|object| graph.references(object));
             targets.for_each(|&target| _ = self.refer_to(target));
         });
     }
@@ -150,6 +152,18 @@ impl Liveness {
     #[inline(always)]
     pub fn is_shared(&self, object: ObjectIndex) -> bool {
         self.shared.has(object)
+    }
+
+    /// The same for the objects from `64 * index`, a bit each.
+    #[inline(always)]
+    pub fn shared_word(&self, index: usize) -> u64 {
+        self.shared.word(index)
+    }
+
+    /// Those of these objects that count as live although no root or class reaches them.
+    #[inline(always)]
+    pub fn stray_word(&self, index: usize) -> u64 {
+        self.reached.get(index).map_or(0, |reached| !reached)
     }
 }
 

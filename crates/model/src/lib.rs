@@ -19,6 +19,7 @@ pub mod java;
 pub mod log;
 pub mod names;
 pub mod picture;
+pub mod retained;
 pub mod simulation;
 pub mod size;
 pub mod status;

@@ -36,7 +36,7 @@ const VALUE: u64 = 3;
 
 /// A field, static or root, and the way from it through containers. [`super::Owners::name`] spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Owner(pub(super) u64);
+pub struct Owner(pub(crate) u64);
 
 impl Owner {
     pub(super) fn new(rank: Rank, holder: usize) -> Self {
@@ -45,6 +45,24 @@ impl Owner {
 
     pub(super) fn holder(self) -> usize {
         ((self.0 & HOLDER) >> HOLDER_SHIFT) as usize
+    }
+
+    /// The same for all owners that start at one holder and take the same steps.
+    #[inline(always)]
+    pub fn place(self) -> Self {
+        Self(self.0 & !(1 << RANK_SHIFT | DISTANCE | MODE))
+    }
+
+    /// Whether this starts at a field or static of a class that is not the JDK's.
+    #[inline(always)]
+    pub fn is_programs(self) -> bool {
+        self.0 >> RANK_SHIFT < Rank::JdkField as u64
+    }
+
+    /// Whether this is the holder itself, and not an element, key or value of what it holds.
+    #[inline(always)]
+    pub fn is_direct(self) -> bool {
+        self.0 & PATH == 0
     }
 
     /// The weaker claim of a field that holds only a view or an entry of a container.

@@ -8,6 +8,7 @@ mod estimate;
 mod histo;
 mod layout;
 mod log;
+mod retained;
 mod simulate;
 mod size;
 mod status;
@@ -37,6 +38,7 @@ enum Command {
     Histo(histo::HistoCommand),
     Strings(strings::StringsCommand),
     Whatif(whatif::WhatIfCommand),
+    Retained(retained::RetainedCommand),
     Size(size::Size),
     Layout(layout::Layout),
     Estimate(estimate::Estimate),
@@ -59,6 +61,7 @@ impl Cli {
             Some(Command::Histo(command)) => command.run(format),
             Some(Command::Whatif(command)) => command.run(format),
             Some(Command::Strings(command)) => command.run(format),
+            Some(Command::Retained(command)) => command.run(format),
             Some(Command::Size(command)) => command.run(format),
             Some(Command::Layout(command)) => command.run(format),
             Some(Command::Estimate(command)) => command.run(format),

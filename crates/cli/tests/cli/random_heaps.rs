@@ -52,7 +52,12 @@ impl Heap {
                 let references = heap.references.iter().map(|old| (old.0, if is_fixed(old) { kept } else { old.1 }));
                 Self { references: references.collect(), ..heap.clone() }
             };
-            heap.references.iter().filter(|old| is_fixed(old)).map(keeping).min_by_key(Self::bytes).unwrap_or(heap.clone())
+            heap.references
+                .iter()
+                .filter(|old| is_fixed(old))
+                .map(keeping)
+                .min_by_key(Self::bytes)
+                .unwrap_or(heap.clone())
         })
     }
 
