@@ -5,31 +5,37 @@ use heapfold_model::units::{bytes, number};
 
 use super::Table;
 
+pub(crate) const INTERNAL: &str = "the JVM's own, not counted above";
+pub(crate) const NO_FIELD_CHANGED: &str = "No field's Strings changed.";
+
 /// The largest `top` changes by class, and by field where there are fields.
 pub fn diff(diff: &Diff, top: usize) -> String {
     let mut parts = Vec::new();
     if diff.classes_compared {
-        parts.push(match &diff.classes[..] {
-            [] => "No class changed.\n".to_owned(),
-            classes => format!(
-                "After minus before: {} in {} objects\n\n{}",
-                signed(diff.bytes, bytes),
-                signed(diff.instances, number),
-                class_table("class", classes, top)
-            ),
-        });
+        parts.push(format!("{}\n", change(diff)));
+    }
+    if !diff.classes.is_empty() {
+        parts.push(class_table("class", &diff.classes, top).to_string());
     }
     if !diff.internal.is_empty() {
-        parts.push(class_table("the JVM's own, not counted above", &diff.internal, top));
+        parts.push(class_table(INTERNAL, &diff.internal, top).to_string());
     }
     parts.extend(diff.fields.as_deref().map(|fields| match fields {
-        [] => "No field's Strings changed.\n".to_owned(),
-        fields => field_table(fields, top),
+        [] => format!("{NO_FIELD_CHANGED}\n"),
+        fields => field_table(fields, top).to_string(),
     }));
     parts.join("\n")
 }
 
-fn signed(change: i64, show: fn(i64) -> String) -> String {
+/// The change over all classes.
+pub(crate) fn change(diff: &Diff) -> String {
+    if diff.classes.is_empty() {
+        return "No class changed.".to_owned();
+    }
+    format!("After minus before: {} in {} objects", signed(diff.bytes, bytes), signed(diff.instances, number))
+}
+
+pub(crate) fn signed(change: i64, show: fn(i64) -> String) -> String {
     format!("{}{}", if change > 0 { "+" } else { "" }, show(change))
 }
 
@@ -37,7 +43,7 @@ fn sum<T>(rows: &[T], figure: fn(&T) -> i64) -> i64 {
     rows.iter().map(figure).fold(0, i64::saturating_add)
 }
 
-fn class_table(heading: &str, classes: &[ClassChange], top: usize) -> String {
+pub(crate) fn class_table(heading: &str, classes: &[ClassChange], top: usize) -> Table {
     let row = |class: &ClassChange| {
         let each = class.bytes_each.filter(|&each| each != 0).map(|each| format!("  ({} each)", signed(each, bytes)));
         [signed(class.instances, number), signed(class.bytes, bytes), class.name.clone() + &each.unwrap_or_default()]
@@ -50,10 +56,12 @@ fn class_table(heading: &str, classes: &[ClassChange], top: usize) -> String {
             bytes_each: None,
         })
     };
-    Table::new(&[">instances", ">bytes", heading]).rows(classes, top, row, remainder).to_string()
+    let mut table = Table::new(&[">instances", ">bytes", heading]);
+    table.rows(classes, top, row, remainder);
+    table
 }
 
-fn field_table(fields: &[FieldChange], top: usize) -> String {
+pub(crate) fn field_table(fields: &[FieldChange], top: usize) -> Table {
     let row = |field: &FieldChange| {
         [
             signed(field.strings, number),
@@ -68,6 +76,7 @@ fn field_table(fields: &[FieldChange], top: usize) -> String {
         let flag_bytes = signed(sum(rest, |field| field.flag_bytes), bytes);
         [String::new(), String::new(), flag_bytes, String::new(), format!("({} more)", rest.len())]
     };
-    let headings = [">strings", ">distinct", ">flag frees", ">interning frees", "field"];
-    Table::new(&headings).rows(fields, top, row, remainder).to_string()
+    let mut table = Table::new(&[">strings", ">distinct", ">flag frees", ">interning frees", "field"]);
+    table.rows(fields, top, row, remainder);
+    table
 }

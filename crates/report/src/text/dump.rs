@@ -1,5 +1,6 @@
 //! The lines that open every report on a dump.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -10,8 +11,16 @@ use super::escape;
 
 /// One line on the file, its JVM and its size, with no line break.
 pub fn headline(dump: &DumpInfo, path: &Path) -> String {
-    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    format!("{}   {}   {} in {} objects", escape(&name), jvm(dump), bytes(dump.heap_bytes), count(dump.objects))
+    format!("{}   {}   {}", escape(&file_name(path)), jvm(dump), size(dump))
+}
+
+/// A path without its folders.
+pub(crate) fn file_name(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
+}
+
+pub(crate) fn size(dump: &DumpInfo) -> String {
+    format!("{} in {} objects", bytes(dump.heap_bytes), count(dump.objects))
 }
 
 /// The dumped JVM in a few words.

@@ -10,6 +10,10 @@ use super::dump::{footing, heading};
 
 /// The largest classes, the rest in one row, and the total.
 pub fn histogram(histogram: &Histogram, path: &Path, top: usize) -> String {
+    format!("{}{}{}", heading(&histogram.dump, path), classes(histogram, top), footing(&histogram.dump))
+}
+
+pub(crate) fn classes(histogram: &Histogram, top: usize) -> Table {
     let Histogram { dump, classes } = histogram;
     let cells = |rows: &[ClassRow], name: String| {
         let (instances, bytes) = rows.iter().fold((0, 0), |sum, row| (sum.0 + row.instances, sum.1 + row.bytes));
@@ -19,5 +23,5 @@ pub fn histogram(histogram: &Histogram, path: &Path, top: usize) -> String {
     let row = |row: &ClassRow| cells(std::slice::from_ref(row), row.name.clone());
     table.rows(classes, top, row, |rest| cells(rest, format!("({} more)", number(rest.len() as u64))));
     table.row(cells(classes, "total".to_owned()));
-    format!("{}{table}{}", heading(dump, path), footing(dump))
+    table
 }

@@ -5,24 +5,24 @@
 mod canary;
 mod chart;
 pub(crate) mod check;
-mod diff;
+pub(crate) mod diff;
 pub mod dump;
-mod histogram;
-mod log;
-mod retained;
-mod simulation;
+pub(crate) mod histogram;
+pub(crate) mod log;
+pub(crate) mod retained;
+pub(crate) mod simulation;
 pub mod sizes;
 mod status;
-mod strings;
-mod summary;
+pub(crate) mod strings;
+pub(crate) mod summary;
 mod table;
-mod verdict;
-mod whatif;
+pub(crate) mod verdict;
+pub(crate) mod whatif;
 
 use std::borrow::Cow;
 
 pub use canary::canary;
-pub use chart::chart;
+pub(crate) use chart::Chart;
 pub use check::check;
 pub use diff::diff;
 pub use histogram::histogram;

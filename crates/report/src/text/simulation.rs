@@ -3,11 +3,11 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use heapfold_model::simulation::{Distribution, HeapPoint, Load, Simulation, TradeOff};
+use heapfold_model::simulation::{Distribution, Generations, HeapPoint, Load, Simulation, TradeOff};
 use heapfold_model::units::{bytes, number, percent};
 
 use super::dump::heading;
-use super::{Table, chart};
+use super::{Chart, Table};
 
 /// The outcome, the heap over time and any sweep. `path` is that of the dump, if there is one.
 pub fn simulation(simulation: &Simulation, path: Option<&Path>) -> String {
@@ -15,19 +15,22 @@ pub fn simulation(simulation: &Simulation, path: Option<&Path>) -> String {
         (Some(load), _) => format!("{}   {}\n\n", describe(load), simulation.jvm.description),
         (None, dump) => dump.map(|(dump, path)| heading(dump, path)).unwrap_or_default(),
     };
-    let generations = simulation.generations;
-    let survivor = generations.survivor_bytes.map_or("unlimited".to_owned(), bytes);
-    let eden = bytes(generations.eden_bytes);
-    _ = writeln!(text, "Age threshold {}, eden {eden}, survivor space {survivor}\n", generations.age_threshold);
-    _ = writeln!(text, "{}", outcome(simulation));
-    text += &charts(&simulation.timeline);
+    _ = writeln!(text, "{}\n\n{}", generations(simulation.generations), outcome(simulation));
+    if let Some([without, with]) = charts(&simulation.timeline) {
+        _ = write!(text, "{without}\n{with}");
+    }
     if !simulation.sweep.is_empty() {
-        _ = write!(text, "\n{}", sweep(&simulation.sweep, generations.age_threshold));
+        _ = write!(text, "\n{}", sweep(&simulation.sweep, simulation.generations.age_threshold));
     }
     text
 }
 
-fn describe(load: Load) -> String {
+pub(crate) fn generations(Generations { age_threshold, eden_bytes, survivor_bytes }: Generations) -> String {
+    let survivor = survivor_bytes.map_or("unlimited".to_owned(), bytes);
+    format!("Age threshold {age_threshold}, eden {}, survivor space {survivor}", bytes(eden_bytes))
+}
+
+pub(crate) fn describe(load: Load) -> String {
     let Load { strings, length, distinct, .. } = load;
     let mut text = format!("{} Strings of {} characters, {} values", number(strings), number(length), number(distinct));
     text += match load.distribution {
@@ -44,7 +47,7 @@ fn describe(load: Load) -> String {
     text
 }
 
-fn outcome(simulation: &Simulation) -> Table {
+pub(crate) fn outcome(simulation: &Simulation) -> Table {
     let Simulation { total, flag, trade_off, .. } = *simulation;
     let mut table = Table::new(&["", ">count", ">bytes", "", ""]);
     let mut row = |label: &str, count: Option<u64>, size: Option<i128>, note: &str| {
@@ -74,19 +77,21 @@ fn outcome(simulation: &Simulation) -> Table {
     table
 }
 
-/// Both charts have one scale.
-fn charts(timeline: &[HeapPoint]) -> String {
-    let top = timeline.iter().map(|point| point.without_bytes).max().unwrap_or(0);
-    let Some(last) = timeline.last().filter(|_| top > 0) else { return String::new() };
-    let draw = |title: &str, size: fn(&HeapPoint) -> u64| {
-        let points: Vec<_> = timeline.iter().map(|point| (point.collection as f64, size(point) as f64)).collect();
-        let bars = chart(&points, top as f64, |x| format!("collection {x}"), |y| bytes(y as u64));
-        format!("Live Strings {title} deduplication: {} at the end\n{bars}", bytes(size(last)))
+/// The live Strings without deduplication and with it, on one scale.
+pub(crate) fn charts(timeline: &[HeapPoint]) -> Option<[Chart; 2]> {
+    let top = timeline.iter().map(|point| point.without_bytes).max().filter(|&top| top > 0)?;
+    let last = timeline.last()?;
+    let chart = |which: &str, size: fn(&HeapPoint) -> u64| Chart {
+        title: format!("Live Strings {which} deduplication: {} at the end", bytes(size(last))),
+        points: timeline.iter().map(|point| (point.collection as f64, size(point))).collect(),
+        top,
+        x_label: |x| format!("collection {x}"),
+        y_label: bytes,
     };
-    draw("without", |point| point.without_bytes) + "\n" + &draw("with", |point| point.with_bytes)
+    Some([chart("without", |point| point.without_bytes), chart("with", |point| point.with_bytes)])
 }
 
-fn sweep(rows: &[TradeOff], chosen: u8) -> Table {
+pub(crate) fn sweep(rows: &[TradeOff], chosen: u8) -> Table {
     let headings = [">threshold", ">hashed", ">hashed, then died", ">promoted early", ">delay in collections", ">peak"];
     let mut table = Table::new(&headings);
     for row in rows {

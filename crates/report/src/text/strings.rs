@@ -1,7 +1,6 @@
 //! `heapfold strings`, and the table of fields that the first screen shares.
 
 use std::cmp::Reverse;
-use std::fmt::Write;
 use std::path::Path;
 
 use heapfold_model::cost::is_worth_an_edit;
@@ -15,7 +14,7 @@ use super::{Table, escape};
 pub const VALUE_WIDTH: usize = 60;
 
 /// The fields by their largest saving, whether that is the flag's, a fix's, or one that co-owners block.
-pub(super) fn by_interest(fields: &[FieldRow]) -> Vec<&FieldRow> {
+pub(crate) fn by_interest(fields: &[FieldRow]) -> Vec<&FieldRow> {
     let mut rows: Vec<_> = fields.iter().collect();
     rows.sort_by_key(|row| {
         Reverse(row.fix_net_bytes().max(row.flag_bytes.cast_signed()).max(row.co_owned_bytes.cast_signed()))
@@ -23,28 +22,33 @@ pub(super) fn by_interest(fields: &[FieldRow]) -> Vec<&FieldRow> {
     rows
 }
 
-/// A note for each group of these fields whose duplicates are mostly held by one another.
-pub(super) fn co_owner_notes<'a>(rows: impl IntoIterator<Item = &'a FieldRow>) -> String {
-    let (mut text, mut named) = (String::new(), Vec::new());
+/// A note for each group of these fields whose duplicates are mostly held by one another, and are worth an edit.
+pub(crate) fn co_owner_notes<'a>(rows: impl IntoIterator<Item = &'a FieldRow>, heap_bytes: u64) -> Vec<String> {
+    let (mut notes, mut named) = (Vec::new(), Vec::new());
     for row in rows.into_iter().filter(|row| row.co_owned_bytes > row.intern_bytes && !row.co_owners.is_empty()) {
-        if named.contains(&&row.owner) {
-            continue;
+        if is_worth_an_edit(row.co_owned_bytes.cast_signed(), heap_bytes) && !named.contains(&&row.owner) {
+            named.extend(&row.co_owners);
+            let (shared, others) = (bytes(row.co_owned_bytes), row.co_owners.join(", "));
+            notes.push(format!("{} shares {shared} of duplicates with {others}: fix them together.", row.owner));
         }
-        named.extend(&row.co_owners);
-        let (owner, others) = (escape(&row.owner), row.co_owners.join(", "));
-        _ = writeln!(
-            text,
-            "  {owner} shares {} of duplicates with {}: fix them together.",
-            bytes(row.co_owned_bytes),
-            escape(&others)
-        );
     }
-    text
+    notes
+}
+
+/// Each note on an indented line.
+pub(super) fn indented(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("  {}\n", escape(note))).collect()
 }
 
 /// The owners of Strings.
 pub fn strings_by_field(strings: &StringsByField, path: &Path, top: usize) -> String {
     let rows = by_interest(&strings.fields);
+    let notes = indented(&co_owner_notes(rows.iter().take(top).copied(), strings.dump.heap_bytes));
+    let body = format!("{}{}{notes}", fields(&rows, top), if notes.is_empty() { "" } else { "\n" });
+    format!("{}{}{}", heading(&strings.dump, path), unless_withheld(&strings.withheld, body), footing(&strings.dump))
+}
+
+pub(crate) fn fields(rows: &[&FieldRow], top: usize) -> Table {
     let mut table = Table::new(&["owner", ">strings", ">distinct", ">flag frees", ">fix frees", ">interner", "fix"]);
     let row = |row: &&FieldRow| {
         let interner = if row.advice == Advice::Enum { String::new() } else { bytes(row.interner_bytes) };
@@ -70,15 +74,17 @@ pub fn strings_by_field(strings: &StringsByField, path: &Path, top: usize) -> St
             bytes(sum(|row| row.intern_bytes)),
         ]
     };
-    table.rows(&rows, top, row, rest);
-    let is_notable = |row: &&FieldRow| is_worth_an_edit(row.co_owned_bytes.cast_signed(), strings.dump.heap_bytes);
-    let notes = co_owner_notes(rows.iter().take(top).copied().filter(is_notable));
-    let body = format!("{table}{}{notes}", if notes.is_empty() { "" } else { "\n" });
-    format!("{}{}{}", heading(&strings.dump, path), unless_withheld(&strings.withheld, body), footing(&strings.dump))
+    table.rows(rows, top, row, rest);
+    table
 }
 
 /// The repeated texts.
 pub fn strings_by_value(strings: &StringsByValue, path: &Path, top: usize) -> String {
+    let body = unless_withheld(&strings.withheld, values(&strings.values, top).to_string());
+    format!("{}{body}{}", heading(&strings.dump, path), footing(&strings.dump))
+}
+
+pub(crate) fn values(rows: &[ValueRow], top: usize) -> Table {
     let mut table = Table::new(&[">strings", ">flag frees", "value"]);
     let row = |row: &ValueRow| {
         let cut = row.value.char_indices().nth(VALUE_WIDTH).map(|(end, _)| format!("\"{}\"…", &row.value[..end]));
@@ -88,13 +94,8 @@ pub fn strings_by_value(strings: &StringsByValue, path: &Path, top: usize) -> St
         let (strings, flag_bytes) = rest.iter().fold((0, 0), |sum, row| (sum.0 + row.strings, sum.1 + row.flag_bytes));
         [count(strings), bytes(flag_bytes), format!("({} more)", number(rest.len() as u64))]
     };
-    table.rows(&strings.values, top, row, rest);
-    format!(
-        "{}{}{}",
-        heading(&strings.dump, path),
-        unless_withheld(&strings.withheld, table.to_string()),
-        footing(&strings.dump)
-    )
+    table.rows(rows, top, row, rest);
+    table
 }
 
 fn unless_withheld(withheld: &Option<String>, body: String) -> String {

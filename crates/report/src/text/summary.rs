@@ -6,15 +6,19 @@ use std::time::Duration;
 
 use heapfold_model::cost::{is_worth_an_edit, is_worthwhile};
 use heapfold_model::strings::{Advice, FieldRow};
-use heapfold_model::summary::{Flag, FlagVerdict, Summary};
+use heapfold_model::summary::{Flag, FlagVerdict, StringTotals, Summary};
 use heapfold_model::units::{bytes, count, percent};
 
 use super::dump::{caveats, footing, headline};
-use super::strings::{by_interest, co_owner_notes};
+use super::strings::{by_interest, co_owner_notes, indented};
+use super::verdict::Ruling;
 use super::{Table, shell_word};
 
 /// The fields that fit on the first screen.
 const FIELDS_SHOWN: usize = 5;
+
+pub(crate) const UNSEEN: &str =
+    "A dump shows neither the flag's CPU cost nor whether these Strings live long enough to be shared.";
 
 /// The verdict, the best fields to fix, and the next step.
 pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<usize>) -> String {
@@ -23,26 +27,7 @@ pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<us
     let mut text = format!("{}   read in {:.1} s\n", headline(dump, path), elapsed.as_secs_f64());
     caveats(dump).iter().for_each(|caveat| _ = writeln!(text, "{caveat}"));
 
-    _ = write!(
-        text,
-        "\nStrings take {} ({} of the live heap)",
-        bytes(strings.bytes),
-        percent(strings.bytes, live_bytes)
-    );
-    if let Some(distinct) = strings.distinct {
-        _ = write!(text, "; {} of them repeat another", percent(strings.count - distinct, strings.count));
-    }
-    text += ".\n\n";
-    match &summary.flag {
-        Some(flag) => text += &verdict(flag, live_bytes),
-        None => {
-            _ = writeln!(
-                text,
-                "-XX:+UseStringDeduplication: no verdict, since {}.",
-                summary.withheld.as_deref().unwrap_or_default()
-            )
-        }
-    }
+    _ = write!(text, "\n{}\n\n{}", strings_share(summary, live_bytes), ruling(summary, live_bytes));
 
     let is_notable = |saved: i64| top.is_some() || is_worth_an_edit(saved, live_bytes);
     let advised = summary.fields.iter().filter(|row| row.advice != Advice::None);
@@ -60,9 +45,10 @@ pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<us
     } else if strings.distinct.is_some() {
         text += "\nNo field is worth interning by itself.\n";
     }
-    text += &co_owner_notes(
+    text += &indented(&co_owner_notes(
         by_interest(&summary.fields).into_iter().filter(|row| is_notable(row.co_owned_bytes.cast_signed())).take(2),
-    );
+        live_bytes,
+    ));
 
     let beats_string_fixes =
         |&saved: &i64| saved > fixes_bytes.max(flag_bytes.unwrap_or(0)) && is_worthwhile(saved, live_bytes);
@@ -77,7 +63,7 @@ pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<us
     }
     _ = write!(text, "{}", footing(dump));
     if summary.flag.is_some() {
-        text += "A dump shows neither the flag's CPU cost nor whether these Strings live long enough to be shared.\n";
+        _ = writeln!(text, "{UNSEEN}");
         _ = writeln!(
             text,
             "\nNext: heapfold whatif {}{}",
@@ -88,7 +74,22 @@ pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<us
     text
 }
 
-fn verdict(flag: &Flag, live_bytes: u64) -> String {
+pub(crate) fn strings_share(summary: &Summary, live_bytes: u64) -> String {
+    let StringTotals { count, distinct, bytes: size } = summary.strings;
+    let repeats = distinct.map(|distinct| format!("; {} of them repeat another", percent(count - distinct, count)));
+    format!(
+        "Strings take {} ({} of the live heap){}.",
+        bytes(size),
+        percent(size, live_bytes),
+        repeats.unwrap_or_default()
+    )
+}
+
+pub(crate) fn ruling(summary: &Summary, live_bytes: u64) -> Ruling {
+    let Some(flag) = &summary.flag else {
+        let decision = format!("no verdict, since {}.", summary.withheld.as_deref().unwrap_or_default());
+        return Ruling { decision, lines: Vec::new() };
+    };
     let Flag { cost, added_pause_ms: [least, most], .. } = flag;
     let (decision, frees) = match flag.verdict {
         FlagVerdict::Enable => ("enable", "frees"),
@@ -96,26 +97,21 @@ fn verdict(flag: &Flag, live_bytes: u64) -> String {
         FlagVerdict::AlreadyOn => ("already on", "can still free"),
     };
     let [saved, table] = [cost.heap_saved_bytes, cost.table_bytes].map(bytes);
-    let mut text =
-        format!("-XX:+UseStringDeduplication: {decision}\n  {frees} {saved} of heap, costs {table} of native table");
     let (net, when) = flag.realised_net_bytes.map_or((cost.net_bytes, ""), |realised| (realised, " so far"));
-    _ = writeln!(text, ": net {} ({}){when}", bytes(net), percent(net, live_bytes));
+    let (net, share) = (bytes(net), percent(net, live_bytes));
+    let mut lines = vec![format!("{frees} {saved} of heap, costs {table} of native table: net {net} ({share}){when}")];
     // The reason of an `enable` starts with the figures above.
-    flag.reason
-        .split("; ")
-        .skip(usize::from(flag.verdict == FlagVerdict::Enable))
-        .for_each(|part| _ = writeln!(text, "  {part}"));
+    lines.extend(flag.reason.split("; ").skip(usize::from(flag.verdict == FlagVerdict::Enable)).map(str::to_owned));
     if let Some(options) = &flag.options {
         let decimals = if *least < 10.0 { 1 } else { 0 };
-        _ = writeln!(
-            text,
-            "  the table adds about {least:.decimals$} to {most:.decimals$} ms of GC-thread time to each young pause"
-        );
+        lines.push(format!(
+            "the table adds about {least:.decimals$} to {most:.decimals$} ms of GC-thread time to each young pause"
+        ));
         if flag.verdict == FlagVerdict::Enable {
-            _ = writeln!(text, "  paste: {options}");
+            lines.push(format!("paste: {options}"));
         }
     }
-    text
+    Ruling { decision: decision.to_owned(), lines }
 }
 
 fn fields(title: &str, rows: &[&FieldRow]) -> Table {

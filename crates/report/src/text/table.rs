@@ -9,26 +9,32 @@ use super::escape;
 /// The rows that text shows unless `--top` says otherwise.
 pub const DEFAULT_ROWS: usize = 20;
 
-/// A borderless table whose cells are escaped.
-pub struct Table(comfy_table::Table);
+/// Rows of escaped cells. It displays as a borderless text table, and the HTML report renders it too.
+pub struct Table {
+    pub(crate) columns: Vec<Column>,
+    pub(crate) rows: Vec<Vec<String>>,
+    /// The rows from this one on sum others up.
+    pub(crate) sums_from: Option<usize>,
+}
+
+pub(crate) struct Column {
+    pub heading: String,
+    pub is_figure: bool,
+}
 
 impl Table {
     /// Starts a table. A heading that begins with `>` makes a right-aligned column.
     pub fn new(headings: &[&str]) -> Self {
-        let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING).set_header(headings.iter().map(|heading| heading.trim_start_matches('>')));
-        for (column, heading) in table.column_iter_mut().zip(headings) {
-            column.set_padding((2, 0));
-            if heading.starts_with('>') {
-                column.set_cell_alignment(CellAlignment::Right);
-            }
-        }
-        Self(table)
+        let column = |heading: &&str| Column {
+            heading: heading.trim_start_matches('>').into(),
+            is_figure: heading.starts_with('>'),
+        };
+        Self { columns: headings.iter().map(column).collect(), rows: Vec::new(), sums_from: None }
     }
 
     /// Adds a row.
     pub fn row(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
-        self.0.add_row(cells.into_iter().map(|cell| escape(cell.as_ref()).into_owned()));
+        self.rows.push(cells.into_iter().map(|cell| escape(cell.as_ref()).into_owned()).collect());
         self
     }
 
@@ -44,12 +50,21 @@ impl Table {
         for item in shown {
             self.row(row(item));
         }
+        self.sums_from = Some(self.rows.len());
         if rest.is_empty() { self } else { self.row(remainder(rest)) }
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.0.trim_fmt())
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING).set_header(self.columns.iter().map(|column| &column.heading));
+        for (drawn, column) in table.column_iter_mut().zip(&self.columns) {
+            drawn.set_padding((2, 0));
+            if column.is_figure {
+                drawn.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        writeln!(f, "{}", table.add_rows(&self.rows).trim_fmt())
     }
 }

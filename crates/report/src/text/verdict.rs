@@ -1,28 +1,38 @@
-//! What the texts of `log`, `status` and `canary` share.
+//! The wording of a verdict and of the figures behind it.
 
-use std::fmt::Write;
+use std::fmt;
 
 use heapfold_model::units::bytes;
 use heapfold_model::verdict::Judgement;
 
 use super::escape;
 
+/// The option that every verdict is on.
+pub const FLAG: &str = "-XX:+UseStringDeduplication";
+
+/// A decision on the flag, and the lines that explain it.
+pub struct Ruling {
+    pub decision: String,
+    pub lines: Vec<String>,
+}
+
+impl fmt::Display for Ruling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{FLAG}: {}", self.decision)?;
+        self.lines.iter().try_for_each(|line| writeln!(f, "  {}", escape(line)))
+    }
+}
+
 /// The verdict with its reason, and then its figures if it has any.
-pub fn verdict(judgement: &Judgement, saves: &str) -> String {
-    let name = judgement.verdict.map_or("no verdict", |verdict| verdict.name());
-    let mut text = format!("-XX:+UseStringDeduplication: {name}\n  {}\n", escape(&judgement.reason));
+pub fn verdict(judgement: &Judgement, saves: &str) -> Ruling {
+    let mut lines = vec![judgement.reason.clone()];
     if let (Some(saved), Some(table @ 1..), Some(net)) =
         (judgement.heap_saved_bytes, judgement.table_bytes, judgement.net_bytes)
     {
-        _ = writeln!(
-            text,
-            "  {saves} {} of heap, costs {} of native table: net {}",
-            bytes(saved),
-            bytes(table),
-            bytes(net)
-        );
+        let [saved, table] = [saved, table].map(bytes);
+        lines.push(format!("{saves} {saved} of heap, costs {table} of native table: net {}", bytes(net)));
     }
-    text
+    Ruling { decision: judgement.verdict.map_or("no verdict", |verdict| verdict.name()).to_owned(), lines }
 }
 
 /// One line for each figure that is known, after its label.

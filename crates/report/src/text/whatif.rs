@@ -11,47 +11,54 @@ use super::dump::{footing, heading};
 
 /// Each fix alone and in a running total, the heap before and after, and the Java to paste.
 pub fn what_if(what_if: &WhatIf, path: &Path) -> String {
-    let WhatIf { dump, before_bytes, after_bytes, saving, plan, .. } = what_if;
+    let WhatIf { dump, plan, .. } = what_if;
     let mut text = heading(dump, path);
     if plan.is_empty() {
-        return format!(
-            "{text}No fix is worth making: none saves enough of the {} that is live.\n{}",
-            bytes(*before_bytes),
-            footing(dump)
-        );
+        return format!("{text}{}\n{}", no_fix(what_if), footing(dump));
     }
-    let has = |kind| plan.iter().any(|step| step.kind == kind);
-    _ = writeln!(text, "{}", steps(plan, *before_bytes));
-    if plan.iter().any(|step| step.total.is_none()) {
-        text += "The flag pays until the other fixes are made. After them it is no longer worth its table.\n\n";
+    _ = writeln!(text, "{}", steps(plan, what_if.before_bytes));
+    if let Some(note) = left_out(plan) {
+        _ = writeln!(text, "{note}\n");
     }
-
-    let change = if saving.heap_saved_bytes < 0 { "grows by" } else { "frees" };
-    let saved = saving.heap_saved_bytes.unsigned_abs();
-    _ = writeln!(
-        text,
-        "Live heap   {} -> {}: {change} {} ({})",
-        bytes(*before_bytes),
-        bytes(*after_bytes),
-        bytes(saved),
-        percent(saved, *before_bytes)
-    );
-    if saving.interner_bytes > 0 {
-        let place = if has(StepKind::JvmIntern) { "native memory in the JVM's String table" } else { "heap" };
-        _ = writeln!(text, "Interner    adds {} of {place}", bytes(saving.interner_bytes));
-    }
-    if saving.table_bytes > 0 {
-        _ = writeln!(text, "Table       adds {} of native memory", bytes(saving.table_bytes));
-    }
-    _ = writeln!(text, "Net saving  {} ({})", bytes(saving.net_bytes), percent(saving.net_bytes, *before_bytes));
-    if has(StepKind::Jvm) || has(StepKind::Flag) {
-        let options = what_if.jvm_options.join(" ");
-        _ = writeln!(text, "JVM         {}{}{options}", what_if.jvm, if options.is_empty() { "" } else { ": " });
-    }
+    totals(what_if).iter().for_each(|(label, figures)| _ = writeln!(text, "{label:<12}{figures}"));
     text + &footing(dump) + &java(plan)
 }
 
-fn steps(plan: &[Step], before_bytes: u64) -> Table {
+pub(crate) fn no_fix(what_if: &WhatIf) -> String {
+    format!("No fix is worth making: none saves enough of the {} that is live.", bytes(what_if.before_bytes))
+}
+
+pub(crate) fn left_out(plan: &[Step]) -> Option<&'static str> {
+    let note = "The flag pays until the other fixes are made. After them it is no longer worth its table.";
+    plan.iter().any(|step| step.total.is_none()).then_some(note)
+}
+
+/// What the fixes come to, as labelled lines.
+pub(crate) fn totals(what_if: &WhatIf) -> Vec<(&'static str, String)> {
+    let WhatIf { before_bytes, after_bytes, saving, .. } = *what_if;
+    let has = |kind| what_if.plan.iter().any(|step| step.kind == kind);
+    let with_share = |size: i64| format!("{} ({})", bytes(size), percent(size, before_bytes));
+
+    let change = if saving.heap_saved_bytes < 0 { "grows by" } else { "frees" };
+    let (before, after, saved) =
+        (bytes(before_bytes), bytes(after_bytes), with_share(saving.heap_saved_bytes.saturating_abs()));
+    let mut lines = vec![("Live heap", format!("{before} -> {after}: {change} {saved}"))];
+    if saving.interner_bytes > 0 {
+        let place = if has(StepKind::JvmIntern) { "native memory in the JVM's String table" } else { "heap" };
+        lines.push(("Interner", format!("adds {} of {place}", bytes(saving.interner_bytes))));
+    }
+    if saving.table_bytes > 0 {
+        lines.push(("Table", format!("adds {} of native memory", bytes(saving.table_bytes))));
+    }
+    lines.push(("Net saving", with_share(saving.net_bytes)));
+    if has(StepKind::Jvm) || has(StepKind::Flag) {
+        let options = what_if.jvm_options.join(" ");
+        lines.push(("JVM", format!("{}{}{options}", what_if.jvm, if options.is_empty() { "" } else { ": " })));
+    }
+    lines
+}
+
+pub(crate) fn steps(plan: &[Step], before_bytes: u64) -> Table {
     let mut table = Table::new(&["fix", ">heap saved", ">cost", ">net alone", ">running total", ">"]);
     for Step { fix, alone, total, .. } in plan {
         let cost = alone.interner_bytes + alone.table_bytes;
