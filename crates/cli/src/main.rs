@@ -4,6 +4,7 @@ mod budget;
 mod commands;
 mod dump;
 mod failure;
+mod html;
 mod jvm_options;
 mod output;
 #[cfg_attr(not(target_os = "linux"), path = "process_elsewhere.rs")]

@@ -2,4 +2,5 @@
 
 pub mod ci;
 pub mod hotspot_log;
+pub mod html;
 pub mod text;

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use heapfold_model::diff::Diff;
-use heapfold_report::text;
+use heapfold_report::{html, text};
 
 use crate::dump::DumpOptions;
 use crate::failure::{Failure, Outcome, Status, warn};
+use crate::html::HtmlOption;
 use crate::output::{Format, Top};
 use crate::snapshot::Opened;
 
@@ -21,6 +22,8 @@ pub struct DiffCommand {
     #[arg(long)]
     classes_only: bool,
     #[command(flatten)]
+    html: HtmlOption,
+    #[command(flatten)]
     top: Top,
     #[command(flatten)]
     options: DumpOptions,
@@ -31,6 +34,7 @@ impl DiffCommand {
         if self.before == Path::new("-") && self.after == self.before {
             return Err(Failure::usage("only one side can come from standard input"));
         }
+        let page_file = self.html.start([&self.before, &self.after])?;
         let (before, after) = (Opened::new(&self.before, &self.options)?, Opened::new(&self.after, &self.options)?);
         let wants_fields = !self.classes_only && before.has_fields() && after.has_fields();
         let before = before.read(&self.before, &self.options, wants_fields)?;
@@ -45,6 +49,9 @@ impl DiffCommand {
             if side.classes_cut {
                 warn(format_args!("{} lists only some classes; the others are left out", path.display()));
             }
+        }
+        if let Some(file) = page_file {
+            file.write(html::diff(&diff, &self.before, &self.after))?;
         }
         self.top.shorten(&mut diff.classes, format);
         diff.fields.iter_mut().for_each(|fields| self.top.shorten(fields, format));

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use heapfold_jvm::log::{Log, LogReader};
 use heapfold_model::log::LogFindings;
 use heapfold_model::verdict::Verdict;
-use heapfold_report::text;
+use heapfold_report::{html, text};
 
 use crate::failure::{Failure, Outcome, Status};
+use crate::html::HtmlOption;
 use crate::output::Format;
 use crate::saved;
 
@@ -20,10 +21,13 @@ pub struct LogCommand {
     /// Which of the log's runs to report, from 1 [default: the latest that says anything]
     #[arg(long, value_name = "N")]
     run: Option<u64>,
+    #[command(flatten)]
+    html: HtmlOption,
 }
 
 impl LogCommand {
     pub fn run(mut self, format: Format) -> Outcome {
+        let page_file = self.html.start(&self.files)?;
         // Runs with no dates count in the order of reading, and the file being written holds the latest.
         self.files.sort_by_key(|path| !is_rotated_out(path));
         let mut reader = LogReader::default();
@@ -33,6 +37,9 @@ impl LogCommand {
         let log = reader.finish();
         let chosen = self.chosen_run(&log)?;
         let findings = LogFindings::new(log.runs, log.earlier_runs, chosen);
+        if let Some(file) = page_file {
+            file.write(html::log(&self.name(), &findings))?;
+        }
         format.print(&findings, |findings| text::log(&self.name(), findings))?;
         Ok(Status::Done)
     }

@@ -3,11 +3,13 @@
 mod canary;
 mod capture;
 mod check;
+mod demo;
 mod diff;
 mod estimate;
 mod histo;
 mod layout;
 mod log;
+mod manuals;
 mod retained;
 mod simulate;
 mod size;
@@ -35,6 +37,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::DemoCommand),
     Histo(histo::HistoCommand),
     Strings(strings::StringsCommand),
     Whatif(whatif::WhatIfCommand),
@@ -49,6 +52,8 @@ enum Command {
     Canary(canary::CanaryCommand),
     Diff(diff::DiffCommand),
     Check(check::CheckCommand),
+    Completions(manuals::CompletionsCommand),
+    Man(manuals::ManCommand),
 }
 
 impl Cli {
@@ -58,6 +63,9 @@ impl Cli {
             Some(_) if self.summary != summary::SummaryCommand::default() => {
                 Err(Failure::usage("the command must come first").help("write `heapfold COMMAND DUMP [OPTIONS]`"))
             }
+            Some(Command::Demo(command)) => command.run(format),
+            Some(Command::Completions(command)) => command.run(format),
+            Some(Command::Man(command)) => command.run(format),
             Some(Command::Histo(command)) => command.run(format),
             Some(Command::Whatif(command)) => command.run(format),
             Some(Command::Strings(command)) => command.run(format),
@@ -72,7 +80,7 @@ impl Cli {
             Some(Command::Canary(command)) => command.run(format),
             Some(Command::Diff(command)) => command.run(format),
             Some(Command::Check(command)) => command.run(format),
-            None if let Some(dump) = &self.summary.dump => self.summary.run(dump, format),
+            None if let Some(dump) = &self.summary.dump => self.summary.options.run(dump, format),
             None => {
                 Err(Failure::usage("no dump was given").help("write `heapfold app.hprof`, or see `heapfold --help`"))
             }

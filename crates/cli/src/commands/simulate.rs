@@ -12,10 +12,11 @@ use heapfold_model::simulation::{Distribution, Load, Simulation};
 use heapfold_model::summary::Summary;
 use heapfold_model::units::parse_bytes;
 use heapfold_replay::{BadLoad, Error, Options, simulate_dump, simulate_load};
-use heapfold_report::{hotspot_log, text};
+use heapfold_report::{hotspot_log, html, text};
 
 use crate::dump::{self, DumpOptions};
 use crate::failure::{Failure, Outcome, Status};
+use crate::html::HtmlOption;
 use crate::jvm_options::JvmOptions;
 use crate::output::{Format, write_file};
 
@@ -39,6 +40,8 @@ pub struct Simulate {
     /// Write each cycle's statistics as JDK 17 logs them
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    #[command(flatten)]
+    html: HtmlOption,
     /// The young collections that a String must survive to become a candidate
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u8).range(1..=15))]
     age_threshold: u8,
@@ -120,6 +123,7 @@ impl Simulate {
     pub fn run(self, format: Format) -> Outcome {
         let Self { sweep, age_threshold, eden: eden_bytes, survivor: survivor_bytes, .. } = self;
         let options = Options { age_threshold, eden_bytes, survivor_bytes, sweep };
+        let page_file = self.html.start(&self.dump)?;
         let simulation = match (&self.dump, self.load) {
             (Some(_), _) if self.jvm.any() => {
                 return Err(Failure::usage("a dump is simulated on the JVM that wrote it")
@@ -134,6 +138,9 @@ impl Simulate {
         };
         if let Some(path) = &self.log {
             write_file(path, |out| hotspot_log::write(&simulation.cycles, out))?;
+        }
+        if let Some(file) = page_file {
+            file.write(html::simulation(&simulation, self.dump.as_deref()))?;
         }
         format.print(&simulation, |simulation| text::simulation(simulation, self.dump.as_deref()))?;
         Ok(simulation.dump.as_ref().map_or(Status::Done, dump::status))

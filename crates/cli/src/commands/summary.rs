@@ -3,11 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use heapfold_analysis::duplicates::Duplicates;
+use heapfold_analysis::histogram::histogram;
 use heapfold_analysis::summary::summary;
+use heapfold_analysis::whatif::plan;
+use heapfold_graph::Error;
+use heapfold_report::html::{self, DumpReport};
 use heapfold_report::text;
 
 use crate::dump::{self, DumpOptions};
 use crate::failure::Outcome;
+use crate::html::HtmlOption;
 use crate::output::{Format, Top};
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -15,17 +21,46 @@ pub struct SummaryCommand {
     /// The heap dump, plain or compressed, or - for standard input
     pub dump: Option<PathBuf>,
     #[command(flatten)]
-    top: Top,
-    #[command(flatten)]
-    options: DumpOptions,
+    pub options: SummaryOptions,
 }
 
-impl SummaryCommand {
+#[derive(clap::Args, Default, PartialEq)]
+pub struct SummaryOptions {
+    #[command(flatten)]
+    html: HtmlOption,
+    /// Put the most repeated Strings on the page. These are heap contents, which may be secret
+    #[arg(long, requires = "html")]
+    values: bool,
+    #[command(flatten)]
+    top: Top,
+    #[command(flatten)]
+    pub reading: DumpOptions,
+}
+
+impl SummaryOptions {
     pub fn run(&self, path: &Path, format: Format) -> Outcome {
         let started = Instant::now();
-        let mut summary = self.options.with_duplicates(path, summary)?;
+        let mut summary = match self.html.start([path])? {
+            None => self.reading.with_duplicates(path, summary)?,
+            Some(file) => {
+                let report = self.reading.with_duplicates(path, |duplicates| self.report(duplicates))?;
+                file.write(html::dump(&report, path))?;
+                report.summary
+            }
+        };
         self.top.shorten(&mut summary.fields, format);
         format.print(&summary, |summary| text::summary(summary, path, started.elapsed(), self.top.top))?;
         Ok(dump::status(&summary.dump))
+    }
+
+    /// Every part of the page, from one index.
+    fn report(&self, duplicates: &Duplicates) -> Result<DumpReport, Error> {
+        let values = self.values.then(|| duplicates.by_value(html::VALUES_SHOWN, text::VALUE_WIDTH + 1)).transpose()?;
+        Ok(DumpReport {
+            summary: summary(duplicates)?,
+            plan: plan(duplicates)?,
+            histogram: histogram(&duplicates.heap.graph.dump),
+            values: values.map(|strings| strings.values),
+        })
     }
 }

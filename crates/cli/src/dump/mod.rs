@@ -49,6 +49,9 @@ pub struct DumpOptions {
     /// The header, reference and alignment in bytes, such as 12,4,8, in place of what the dump shows
     #[arg(long, value_name = "HEADER,REFERENCE,ALIGNMENT", value_parser = parse_layout)]
     assume_layout: Option<[u32; 3]>,
+    /// A dump to read in place of the file that is named.
+    #[arg(skip)]
+    pub built_in: Option<&'static [u8]>,
 }
 
 impl DumpOptions {
@@ -58,7 +61,8 @@ impl DumpOptions {
         path: &Path,
         work: impl FnOnce(Reader, Assumptions) -> Result<T, Error>,
     ) -> Result<T, Failure> {
-        self.read_file(path, self.seekable(path)?, work)
+        let file = self.built_in.map_or_else(|| self.seekable(path), |dump| self.spool(dump))?;
+        self.read_file(path, file, work)
     }
 
     /// The same for a regular file that is open already, and that the user knows as `path`.
