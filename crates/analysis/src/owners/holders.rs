@@ -74,7 +74,8 @@ impl<'a> Holders<'a> {
                 Some((name, _)) => name.as_str(),
                 None => class.mirror_references().nth(position - class.fields.len()).map_or("", |(name, _)| name),
             };
-            if member.starts_with('<') {
+            // The JVM's own references pass for statics, as `<init_lock>` does. No name of theirs has a slash.
+            if position >= class.fields.len() && member.starts_with('<') && !member.contains('/') {
                 return CLASS_CONSTANTS.to_owned();
             }
             format!("{}.{member}", class.name)
