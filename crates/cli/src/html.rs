@@ -1,12 +1,11 @@
 //! `--html FILE`, which several commands share.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use heapfold_report::html::Page;
 
 use crate::failure::Failure;
-use crate::output::write_file;
+use crate::output::{Draft, refuse_clashes};
 
 /// Where a command's page goes, if one is wanted.
 #[derive(clap::Args, Default, PartialEq)]
@@ -17,26 +16,19 @@ pub struct HtmlOption {
 }
 
 /// A page's file, before the findings are known.
-pub struct PageFile(PathBuf);
+pub struct PageFile(Draft);
 
 impl HtmlOption {
-    /// Call this before reading `inputs`, so that a wrong path fails at once.
-    pub fn start(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<Option<PageFile>, Failure> {
+    /// Call this before the work, with the command's other files, so that a wrong path fails at once.
+    pub fn start(&self, others: impl IntoIterator<Item: AsRef<Path>>) -> Result<Option<PageFile>, Failure> {
         let Some(path) = &self.html else { return Ok(None) };
-        if path == "-" {
-            return Err(Failure::usage("--html needs a file").help("write --html report.html"));
-        }
-        let is_input =
-            |old: PathBuf| inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == old));
-        if fs::canonicalize(path).is_ok_and(is_input) {
-            return Err(Failure::unwritable(path, "it is an input").help("choose another name for the output"));
-        }
-        Ok(Some(PageFile(path.clone())))
+        others.into_iter().try_for_each(|other| refuse_clashes([other.as_ref(), path]))?;
+        Ok(Some(PageFile(Draft::new(path)?)))
     }
 }
 
 impl PageFile {
     pub fn write(self, page: Page) -> Result<(), Failure> {
-        write_file(&self.0, |out| page.write(out))
+        self.0.finish(|out| page.write(out))
     }
 }

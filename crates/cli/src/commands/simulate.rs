@@ -123,7 +123,7 @@ impl Simulate {
     pub fn run(self, format: Format) -> Outcome {
         let Self { sweep, age_threshold, eden: eden_bytes, survivor: survivor_bytes, .. } = self;
         let options = Options { age_threshold, eden_bytes, survivor_bytes, sweep };
-        let page_file = self.html.start(&self.dump)?;
+        let page_file = self.html.start(self.dump.iter().chain(&self.log))?;
         let simulation = match (&self.dump, self.load) {
             (Some(_), _) if self.jvm.any() => {
                 return Err(Failure::usage("a dump is simulated on the JVM that wrote it")

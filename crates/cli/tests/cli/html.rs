@@ -99,7 +99,7 @@ fn a_page_replaces_no_input_and_a_failure_leaves_the_old_one() {
     let folder = Folder::with(b"not a dump");
     fs::write(folder.0.path().join("page.html"), "old").unwrap();
     folder.run("app.hprof --html page.html").exits(3);
-    folder.run("log page.html --html ./page.html").exits(5).complains("it is an input");
+    folder.run("log page.html --html ./page.html").exits(2).complains("named twice");
     assert_eq!(folder.page(), "old");
     folder.run("log page.html --html missing/page.html").exits(5).complains("missing/page.html");
 }

@@ -30,7 +30,11 @@ pub fn log(name: &str, findings: &LogFindings) -> Page {
     if findings.runs.len() > 1 {
         page.section("runs", "Runs", [Block::note(RESTARTED), Block::Grid(Grid::fixed("runs", &runs(&findings.runs)))]);
     }
-    page.section("assumptions", "Assumptions", run.table_entries.map(|_| Block::note(ESTIMATE.replace('\n', " "))));
+    page.section(
+        "assumptions",
+        "Assumptions",
+        run.table_entries.map(|_| Block::note(ESTIMATE.replace('`', "").replace('\n', " "))),
+    );
     page
 }
 

@@ -8,7 +8,11 @@ use heapfold_model::units::bytes;
 use super::parts::{Bars, Grid, Plot, Text, Tone};
 use crate::text::verdict::{FLAG, Ruling};
 
-const STYLE: &str = include_str!("../../web/src/page.css");
+const STYLE: &str = concat!(
+    include_str!("../../web/src/page.css"),
+    include_str!("../../web/src/charts.css"),
+    include_str!("../../web/src/tables.css")
+);
 const TABLES_SCRIPT: &str = include_str!("../../web/src/tables.js");
 
 /// A report, ready to be written.
