@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use heapfold_analysis::LiveHeap;
 use heapfold_analysis::duplicates::Duplicates;
 use heapfold_analysis::histogram::histogram;
+use heapfold_analysis::owners::Owners;
+use heapfold_analysis::retained::{Retention, TreeLimits};
 use heapfold_analysis::summary::summary;
 use heapfold_analysis::whatif::plan;
-use heapfold_graph::Error;
+use heapfold_graph::{Contents, Error};
 use heapfold_report::html::{self, DumpReport};
 use heapfold_report::text;
 
@@ -43,7 +46,7 @@ impl SummaryOptions {
         let mut summary = match self.html.start([path])? {
             None => self.reading.with_duplicates(path, summary)?,
             Some(file) => {
-                let report = self.reading.with_duplicates(path, |duplicates| self.report(duplicates))?;
+                let report = self.reading.with_heap(path, Contents::Text, |heap| self.report(heap))?;
                 file.write(html::dump(&report, path))?;
                 report.summary
             }
@@ -53,13 +56,17 @@ impl SummaryOptions {
         Ok(dump::status(&summary.dump))
     }
 
-    /// Every part of the page, from one index.
-    fn report(&self, duplicates: &Duplicates) -> Result<DumpReport, Error> {
+    /// Every part of the page, from one index. Each analysis frees its columns before the next one starts.
+    fn report(&self, heap: &LiveHeap) -> Result<DumpReport, Error> {
+        let owners = Owners::of(heap)?;
+        let retained = Retention::of(heap, &owners).map(|retention| retention.tree(TreeLimits::TREEMAP));
+        let duplicates = &Duplicates::find(heap, &owners)?;
         let values = self.values.then(|| duplicates.by_value(html::VALUES_SHOWN, text::VALUE_WIDTH + 1)).transpose()?;
         Ok(DumpReport {
             summary: summary(duplicates)?,
             plan: plan(duplicates)?,
-            histogram: histogram(&duplicates.heap.graph.dump),
+            retained,
+            histogram: histogram(&heap.graph.dump),
             values: values.map(|strings| strings.values),
         })
     }

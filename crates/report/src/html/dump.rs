@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use heapfold_model::histogram::Histogram;
+use heapfold_model::retained::{Branch, COUNTING};
 use heapfold_model::strings::ValueRow;
 use heapfold_model::summary::{FlagVerdict, Summary};
 use heapfold_model::units::{bytes, count, percent};
 use heapfold_model::whatif::WhatIf;
 
 use super::page::{Block, Page, Tile, texts};
-use super::parts::{Bar, Bars, Grid, Tone, rows_that_fit};
+use super::parts::{Bar, Bars, Grid, Tone, Treemap, rows_that_fit};
 use crate::text::diff::signed;
 use crate::text::dump::{assumptions, caveats, file_name, jvm, size};
 use crate::text::{histogram, shell_word, strings, summary, whatif};
@@ -25,6 +26,8 @@ pub struct DumpReport {
     pub summary: Summary,
     /// Every worthwhile fix.
     pub plan: WhatIf,
+    /// What holds the heap. `None` if the dump has no references to tell by.
+    pub retained: Option<Branch>,
     /// The classes.
     pub histogram: Histogram,
     /// The repeated texts. Without them the page holds no heap contents.
@@ -42,12 +45,14 @@ pub fn dump(report: &DumpReport, path: &Path) -> Page {
     }
     page.section("verdict", "Verdict", verdict(&report.summary, &report.plan));
     page.section("plan", "Plan", plan(&report.plan, &name));
+    page.section("retained", "What holds the heap", report.retained.iter().flat_map(retained));
     page.section("fields", "Fields", fields(&report.summary));
     page.section("values", "Values", report.values.as_deref().and_then(values));
     page.section("classes", "Classes", classes(&report.histogram));
 
     let mut lines = assumptions(info);
     lines.extend(report.summary.flag.as_ref().map(|_| summary::UNSEEN.to_owned()));
+    lines.extend(report.retained.as_ref().map(|_| COUNTING.to_owned()));
     lines.extend(
         report.values.is_none().then(|| "This page names classes and fields, and shows no heap contents.".into()),
     );
@@ -120,6 +125,12 @@ fn waterfall(plan: &WhatIf) -> Bars {
     }
     bars.push(level(FIXED, before, Tone::Result));
     Bars(bars)
+}
+
+fn retained(tree: &Branch) -> [Block; 2] {
+    let note = "Each box is the memory that a field keeps alive. The room that its parts leave is the objects themselves. \
+        Choose a box or a row to zoom in.";
+    [Block::note(note), Block::Treemap(Treemap::new(tree))]
 }
 
 fn fields(summary: &Summary) -> Vec<Block> {

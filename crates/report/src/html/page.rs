@@ -5,13 +5,14 @@ use std::io;
 use askama::Template;
 use heapfold_model::units::bytes;
 
-use super::parts::{Bars, Grid, Plot, Text, Tone};
+use super::parts::{Bars, Grid, Plot, Text, Tone, Treemap};
 use crate::text::verdict::{FLAG, Ruling};
 
 const STYLE: &str = concat!(
     include_str!("../../web/src/page.css"),
     include_str!("../../web/src/charts.css"),
-    include_str!("../../web/src/tables.css")
+    include_str!("../../web/src/tables.css"),
+    include_str!("../../web/src/treemap.css")
 );
 const TABLES_SCRIPT: &str = include_str!("../../web/src/tables.js");
 
@@ -49,6 +50,7 @@ pub(super) enum Block {
     Grid(Grid),
     Bars(Bars),
     Plot(Plot),
+    Treemap(Treemap),
 }
 
 /// A headline figure.

@@ -55,7 +55,7 @@ fn add_branch(table: &mut Table, branch: &Branch, depth: usize, total_bytes: u64
     notable.for_each(|child| add_branch(table, child, depth + 1, total_bytes));
 }
 
-fn owner(name: &str, via: &[String]) -> String {
+pub(crate) fn owner(name: &str, via: &[String]) -> String {
     via.first().map_or_else(|| name.to_owned(), |first| format!("{name} (under {first})"))
 }
 

@@ -15,6 +15,8 @@ pub struct Table {
     pub(crate) rows: Vec<Vec<String>>,
     /// The rows from this one on sum others up.
     pub(crate) sums_from: Option<usize>,
+    /// The items that have no row of their own.
+    pub(crate) left_out: usize,
 }
 
 pub(crate) struct Column {
@@ -29,7 +31,7 @@ impl Table {
             heading: heading.trim_start_matches('>').into(),
             is_figure: heading.starts_with('>'),
         };
-        Self { columns: headings.iter().map(column).collect(), rows: Vec::new(), sums_from: None }
+        Self { columns: headings.iter().map(column).collect(), rows: Vec::new(), sums_from: None, left_out: 0 }
     }
 
     /// Adds a row.
@@ -50,7 +52,7 @@ impl Table {
         for item in shown {
             self.row(row(item));
         }
-        self.sums_from = Some(self.rows.len());
+        (self.sums_from, self.left_out) = (Some(self.rows.len()), rest.len());
         if rest.is_empty() { self } else { self.row(remainder(rest)) }
     }
 }

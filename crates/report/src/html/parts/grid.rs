@@ -1,11 +1,12 @@
 //! A [`Table`] as markup.
 
 use askama::Template;
+use heapfold_model::units::number;
 
 use super::Text;
 use crate::text::Table;
 
-/// The room for one long table. A page has at most four.
+/// The room for one long table. A page has at most three, beside the treemap and the plan.
 const TABLE_BYTES: usize = 300_000;
 
 /// The most that a row's figures and markup take.
@@ -29,6 +30,7 @@ pub struct Grid {
     headings: Vec<Cell>,
     rows: Vec<Vec<Cell>>,
     sums: Vec<Vec<Cell>>,
+    left_out: u64,
 }
 
 struct Cell {
@@ -47,7 +49,7 @@ impl Grid {
         let headings = cells(&table.columns.iter().map(|column| column.heading.clone()).collect());
         let mut rows: Vec<_> = table.rows.iter().map(cells).collect();
         let sums = rows.split_off(table.sums_from.unwrap_or(rows.len()));
-        Self { label, is_searchable: false, headings, rows, sums }
+        Self { label, is_searchable: false, headings, rows, sums, left_out: table.left_out as u64 }
     }
 
     /// A table to sort and search. Its names come first: a terminal has them last only because it cannot wrap them.

@@ -4,11 +4,13 @@ mod bars;
 mod grid;
 mod plot;
 mod text;
+mod treemap;
 
 pub use bars::{Bar, Bars};
 pub use grid::{Grid, rows_that_fit};
 pub use plot::Plot;
 pub use text::Text;
+pub use treemap::Treemap;
 
 /// What a colour says.
 #[derive(Clone, Copy)]

@@ -1,0 +1,106 @@
+//! A tree of retained sizes as a folding outline, from which the page's script draws a treemap.
+
+use std::cmp::Reverse;
+
+use askama::Template;
+use heapfold_layout::STRING_CLASS;
+use heapfold_model::names::source_name;
+use heapfold_model::retained::Branch;
+use heapfold_model::units::{bytes, count, percent};
+
+use super::Text;
+use crate::text::retained::owner;
+
+const LIBRARY: &str = include_str!("../../../web/vendor/d3-hierarchy.min.js");
+const LIBRARY_LICENCE: &str = include_str!("../../../web/vendor/d3-hierarchy.LICENSE");
+const SCRIPT: &str = include_str!("../../../web/src/treemap.js");
+
+/// The room for everything under the top level.
+const TREE_BYTES: usize = 600_000;
+
+/// The most that a branch's figures and markup take.
+const BRANCH_BYTES: usize = 220;
+
+#[derive(Template)]
+#[template(path = "treemap.html")]
+pub struct Treemap {
+    top: Node,
+}
+
+#[derive(Template)]
+#[template(path = "treemap_node.html")]
+struct Node {
+    name: Text,
+    objects: Text,
+    /// Its class in the style sheet.
+    kind: &'static str,
+    retained_bytes: u64,
+    share: String,
+    children: Vec<Node>,
+}
+
+impl Treemap {
+    pub fn new(tree: &Branch) -> Self {
+        let closed_bytes = largest_closed(tree);
+        let children = tree.children.iter().map(|child| Node::new(child, tree.retained_bytes, closed_bytes)).collect();
+        Self { top: Node { children, ..Node::new(tree, tree.retained_bytes, u64::MAX) } }
+    }
+}
+
+impl Node {
+    /// Only a branch that retains more than `closed_bytes` keeps its children.
+    fn new(branch: &Branch, whole_bytes: u64, closed_bytes: u64) -> Self {
+        let [name, objects] = labels(branch);
+        let kind = match branch.class.as_deref() {
+            None => "rest",
+            Some(STRING_CLASS) => "strings",
+            Some(class) if class.starts_with('[') && !class.ends_with(';') => "arrays",
+            Some(_) => "objects",
+        };
+        let shown = branch.children.iter().filter(|_| branch.retained_bytes > closed_bytes);
+        let children = shown.map(|child| Self::new(child, whole_bytes, closed_bytes)).collect();
+        let retained_bytes = branch.retained_bytes;
+        Self { name, objects, kind, retained_bytes, share: percent(retained_bytes, whole_bytes), children }
+    }
+}
+
+fn labels(branch: &Branch) -> [Text; 2] {
+    let objects = match &branch.class {
+        Some(class) => format!("{} × {}", count(branch.objects), source_name(class)),
+        None => format!("{} objects", count(branch.retained_objects)),
+    };
+    [owner(&branch.name, &branch.via).into(), objects.into()]
+}
+
+/// Opens branches, the largest first, and returns the size of the first whose children find no room.
+fn largest_closed(tree: &Branch) -> u64 {
+    let (mut branches, mut pending) = (Vec::new(), Vec::from_iter(&tree.children));
+    while let Some(branch) = pending.pop() {
+        pending.extend(&branch.children);
+        branches.push(branch);
+    }
+    branches.sort_by_key(|branch| Reverse(branch.retained_bytes));
+    let page_bytes = |branch| BRANCH_BYTES + labels(branch).iter().map(Text::page_bytes).sum::<usize>();
+    let mut used = 0;
+    let overflowing = branches.into_iter().find(|branch| {
+        used += branch.children.iter().map(page_bytes).sum::<usize>();
+        used > TREE_BYTES
+    });
+    overflowing.map_or(0, |branch| branch.retained_bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tree_of_long_names_keeps_its_largest_branches_open() {
+        let name = "<".repeat(65_000);
+        let branch = |size| Branch { class: Some(name.clone()), ..Branch::unnamed(name.clone(), 1, size, 1) };
+        let parent = |size| Branch { children: vec![branch(1); 30], ..branch(size) };
+        let treemap = Treemap::new(&Branch { children: (100..110).rev().map(parent).collect(), ..branch(5000) });
+        let open: Vec<_> = treemap.top.children.iter().map(|node| node.children.len()).collect();
+        assert_eq!(open, [30, 30, 30, 0, 0, 0, 0, 0, 0, 0]);
+        assert!(treemap.render().unwrap().len() < TREE_BYTES);
+    }
+}
