@@ -12,6 +12,7 @@ pub mod owners;
 pub mod retained;
 pub mod subject;
 pub mod summary;
+pub mod tables;
 pub mod whatif;
 
 pub use heap::LiveHeap;

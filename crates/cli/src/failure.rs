@@ -1,6 +1,6 @@
 //! Exit statuses, and errors as the user sees them.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -58,11 +58,18 @@ impl Failure {
     /// Prints the error and returns its status.
     pub fn report(&self) -> Status {
         let mut stderr = io::stderr().lock();
-        _ = writeln!(stderr, "error: {}", escape(&self.message));
+        _ = writeln!(stderr, "error: {self}");
         for line in self.help.iter().flat_map(|help| help.lines()) {
             _ = writeln!(stderr, "  help: {}", escape(line));
         }
         self.status
+    }
+}
+
+/// The cause, without the next step.
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&escape(&self.message))
     }
 }
 

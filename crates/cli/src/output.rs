@@ -1,6 +1,7 @@
 //! Writes findings to standard output, and files atomically.
 
 mod draft;
+mod tables;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -10,6 +11,7 @@ use heapfold_report::text::DEFAULT_ROWS;
 use serde::Serialize;
 
 pub use self::draft::{Draft, refuse_clashes, write_file};
+pub use self::tables::Destination;
 use crate::failure::Failure;
 
 /// The choice between text and JSON, which every command has.

@@ -25,6 +25,7 @@ pub mod size;
 pub mod status;
 pub mod strings;
 pub mod summary;
+pub mod tables;
 pub mod units;
 pub mod verdict;
 pub mod whatif;

@@ -6,6 +6,7 @@ mod check;
 mod demo;
 mod diff;
 mod estimate;
+mod export;
 mod histo;
 mod layout;
 mod log;
@@ -52,6 +53,7 @@ enum Command {
     Canary(canary::CanaryCommand),
     Diff(diff::DiffCommand),
     Check(check::CheckCommand),
+    Export(export::ExportCommand),
     Completions(manuals::CompletionsCommand),
     Man(manuals::ManCommand),
 }
@@ -80,6 +82,7 @@ impl Cli {
             Some(Command::Canary(command)) => command.run(format),
             Some(Command::Diff(command)) => command.run(format),
             Some(Command::Check(command)) => command.run(format),
+            Some(Command::Export(command)) => command.run(format),
             None if let Some(dump) = &self.summary.dump => self.summary.options.run(dump, format),
             None => {
                 Err(Failure::usage("no dump was given").help("write `heapfold app.hprof`, or see `heapfold --help`"))

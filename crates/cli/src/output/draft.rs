@@ -70,6 +70,25 @@ impl Draft {
         Ok(Self { path: path.to_owned(), file, destination: Some(destination), name })
     }
 
+    /// The file to write to, before [`Draft::commit`].
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// A folder for scratch files, on the same disk where there is one.
+    pub fn folder(&self) -> PathBuf {
+        self.destination.as_deref().map_or_else(std::env::temp_dir, |file| folder_of(file).to_owned())
+    }
+
+    /// Lets only its owner read the file, as with a JVM's dump.
+    pub fn make_private(&self) {
+        #[cfg(unix)]
+        if self.destination.is_some() {
+            // Some file systems have no permissions to set.
+            _ = self.file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600));
+        }
+    }
+
     /// Writes the contents and puts them in place.
     pub fn finish(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
         let mut out = BufWriter::new(&self.file);
@@ -96,7 +115,7 @@ impl Draft {
     }
 }
 
-fn failure(path: &Path, error: io::Error) -> Failure {
+pub(super) fn failure(path: &Path, error: io::Error) -> Failure {
     Failure::unwritable(path, error).help("name a file in a folder that exists, is writable and has room")
 }
 
@@ -115,7 +134,7 @@ fn hidden_name() -> tempfile::Builder<'static, 'static> {
 }
 
 /// No output is an archive, so any archive is refused unopened. So is a file that cannot be looked into.
-fn refuse_dump(path: &Path) -> Result<(), Failure> {
+pub(super) fn refuse_dump(path: &Path) -> Result<(), Failure> {
     if !fs::metadata(path).is_ok_and(|old| old.is_file() && old.len() > 0) {
         return Ok(());
     }

@@ -129,7 +129,16 @@ impl AddressMap {
 
     pub fn id(&self, index: ObjectIndex) -> ObjectId {
         let Some(rank) = index.0.checked_sub(1) else { return ObjectId::NULL };
-        let bit = self.bits.select(rank);
+        self.id_at(self.bits.select(rank))
+    }
+
+    /// Every id, ascending.
+    pub fn ids(&self) -> impl Iterator<Item = ObjectId> {
+        self.bits.members().map(|bit| self.id_at(bit))
+    }
+
+    #[inline]
+    fn id_at(&self, bit: usize) -> ObjectId {
         ObjectId((self.numbers[bit / CHUNK_BITS] << CHUNK_BITS_LOG | (bit % CHUNK_BITS) as u64) << self.shift)
     }
 }

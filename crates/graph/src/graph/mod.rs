@@ -91,6 +91,14 @@ impl Graph {
         self.addresses.id(object)
     }
 
+    /// Every row's id, for work that needs most of them.
+    pub fn ids(&self) -> Vec<ObjectId> {
+        let mut ids = Vec::with_capacity(self.rows());
+        ids.push(ObjectId::NULL);
+        self.addresses.ids().for_each(|id| ids.push(id));
+        ids
+    }
+
     /// An object's class.
     #[inline(always)]
     pub fn class_of(&self, object: ObjectIndex) -> ClassIndex {

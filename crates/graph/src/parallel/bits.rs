@@ -107,6 +107,14 @@ impl RankedBits {
         (up_to_index >> 63 != 0).then(|| self.ranks[index / 64] + up_to_index.count_ones() - 1)
     }
 
+    /// The members, ascending.
+    pub fn members(&self) -> impl Iterator<Item = usize> {
+        self.words.iter().enumerate().flat_map(|(at, &word)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.map_while(u64::lowest_one).map(move |bit| at * 64 + bit as usize)
+        })
+    }
+
     /// The member with this rank, by binary search.
     pub fn select(&self, rank: u32) -> usize {
         let word = self.ranks.partition_point(|&below| below <= rank) - 1;
