@@ -31,14 +31,15 @@ pub fn text(path: &Path) -> Result<impl Read, Failure> {
 /// Reads what `--json` printed about a dump, which comes from `path`.
 pub fn findings<T: DeserializeOwned>(path: &Path, text: impl Read) -> Result<T, Failure> {
     // The parser's own message could quote the file, which may hold heap contents.
-    let saved: Versioned<T> = serde_json::from_reader(BufReader::new(text)).map_err(|error| {
-        Failure::unreadable(path, format_args!("it is not heapfold's JSON for a dump (line {})", error.line()))
-    })?;
+    let foreign = |place: &str| Failure::unreadable(path, format_args!("it is not heapfold's JSON for a dump{place}"));
+    // A later format may have another shape, so the version is read first.
+    let saved: Versioned<serde_json::Value> =
+        serde_json::from_reader(BufReader::new(text)).map_err(|error| foreign(&format!(" (line {})", error.line())))?;
     if saved.schema != SCHEMA_VERSION {
         let cause = format!("its schema is {}, and this release reads {SCHEMA_VERSION}", saved.schema);
         return Err(Failure::unreadable(path, cause));
     }
-    Ok(saved.findings)
+    T::deserialize(saved.findings).map_err(|_| foreign(""))
 }
 
 /// The failure for a file that is not the text it should be.

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::Cli;
 use crate::failure::{Failure, Outcome, Status};
@@ -33,13 +35,27 @@ pub struct ManCommand {
     folder: PathBuf,
 }
 
+/// What `heapfold completions` made.
+#[derive(Serialize, JsonSchema)]
+pub struct Script {
+    /// The script for the shell.
+    script: String,
+}
+
+/// What `heapfold man` wrote.
+#[derive(Serialize, JsonSchema)]
+pub struct Pages {
+    /// The path of each page.
+    pages: Vec<String>,
+}
+
 impl CompletionsCommand {
     pub fn run(self, format: Format) -> Outcome {
         // The generator panics on a closed pipe, so it writes to memory.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "heapfold", &mut script);
         if format.json {
-            format.print(&serde_json::json!({ "script": String::from_utf8_lossy(&script) }), |_| String::new())?;
+            format.print(&Script { script: String::from_utf8_lossy(&script).into() }, |_| String::new())?;
         } else {
             print_with(|out| out.write_all(&script))?;
         }
@@ -54,7 +70,7 @@ impl ManCommand {
         root.build();
         let commands = [&root].into_iter().chain(root.get_subcommands().filter(|command| !command.is_hide_set()));
         let pages = commands.map(|command| write_page(command, &self.folder)).collect::<Result<Vec<_>, _>>()?;
-        format.print(&serde_json::json!({ "pages": pages }), |_| pages.join("\n") + "\n")?;
+        format.print(&Pages { pages }, |Pages { pages }| pages.join("\n") + "\n")?;
         Ok(Status::Done)
     }
 }

@@ -12,6 +12,7 @@ mod layout;
 mod log;
 mod manuals;
 mod retained;
+mod schema;
 mod simulate;
 mod size;
 mod status;
@@ -54,6 +55,7 @@ enum Command {
     Diff(diff::DiffCommand),
     Check(check::CheckCommand),
     Export(export::ExportCommand),
+    Schema(schema::SchemaCommand),
     Completions(manuals::CompletionsCommand),
     Man(manuals::ManCommand),
 }
@@ -83,6 +85,7 @@ impl Cli {
             Some(Command::Diff(command)) => command.run(format),
             Some(Command::Check(command)) => command.run(format),
             Some(Command::Export(command)) => command.run(format),
+            Some(Command::Schema(command)) => command.run(),
             None if let Some(dump) = &self.summary.dump => self.summary.options.run(dump, format),
             None => {
                 Err(Failure::usage("no dump was given").help("write `heapfold app.hprof`, or see `heapfold --help`"))

@@ -4,6 +4,8 @@
 
 pub mod dumps;
 pub mod offsets;
+pub mod scratch;
+pub mod tables;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
