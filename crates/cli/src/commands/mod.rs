@@ -25,9 +25,25 @@ use clap::{Parser, Subcommand};
 use crate::failure::{Failure, Outcome};
 use crate::output::Format;
 
+/// The help, which opens with commands to paste.
+const HELP: &str = "\
+{about}
+
+  heapfold demo                           try it, with no dump at hand
+  heapfold app.hprof                      the verdict, and the fields to fix
+  heapfold app.hprof --html report.html   the same as a page to share
+  heapfold whatif app.hprof               every fix that pays, with a running total
+  heapfold retained app.hprof             what holds the heap
+
+{usage-heading} {usage}
+
+{all-args}
+";
+
 /// Reads a JVM heap dump and says what each memory fix would save.
 #[derive(Parser)]
-#[command(name = "heapfold", version, arg_required_else_help = true)]
+#[command(override_usage = "heapfold [OPTIONS] <DUMP>\n       heapfold <COMMAND> [OPTIONS] ...")]
+#[command(name = "heapfold", version, arg_required_else_help = true, help_template = HELP)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

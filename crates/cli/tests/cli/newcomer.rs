@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use crate::support::{Run, command, heapfold, json};
+use crate::support::{Run, command, heapfold, json, repository};
 
 #[test]
 fn the_demo_needs_no_file_and_saves_its_dump_when_asked() {
@@ -17,6 +17,19 @@ fn the_demo_needs_no_file_and_saves_its_dump_when_asked() {
     let next = demo.stdout.lines().last().and_then(|line| line.strip_prefix("Next: heapfold ")).unwrap();
     run(&next.split(' ').collect::<Vec<_>>());
     assert_eq!(run(&["demo", "--save"]).stderr, "");
+}
+
+#[test]
+fn the_help_opens_with_commands_that_run() {
+    let folder = TempDir::new().unwrap();
+    fs::copy(repository().join("crates/cli/assets/shop.hprof.gz"), folder.path().join("app.hprof")).unwrap();
+    let help = heapfold(["--help"]).exits(0).stdout;
+    let examples: Vec<_> = help.lines().skip(2).map_while(|line| line.strip_prefix("  heapfold ")).collect();
+    assert!(examples.len() > 2, "{help}");
+    for example in examples {
+        let (words, _purpose) = example.split_once("  ").unwrap();
+        Run::of(command().current_dir(&folder).args(words.split(' '))).exits(0);
+    }
 }
 
 #[test]

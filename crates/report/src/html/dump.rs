@@ -128,8 +128,8 @@ fn waterfall(plan: &WhatIf) -> Bars {
 }
 
 fn retained(tree: &Branch) -> [Block; 2] {
-    let note = "Each box is the memory that a field keeps alive. The room that its parts leave is the objects themselves. \
-        Choose a box or a row to zoom in.";
+    let note = "Each box is the memory that a field keeps alive. Its own structure is the objects themselves, \
+        with their tables and nodes. Choose a box or a row to zoom in.";
     [Block::note(note), Block::Treemap(Treemap::new(tree))]
 }
 

@@ -35,15 +35,14 @@ function element(tag, className, ...children) {
 }
 
 /**
- * Shares a box among a branch's children. What they leave empty is the size of the branch's own objects.
+ * Shares a box among a branch's children.
  * @param {Branch} branch
  * @param {Box} box
  * @returns {[Branch, Box][]}
  */
 function tile(branch, { left, top, width, height }) {
-  const children = branch.children ?? [];
-  const level = d3.hierarchy(branch, (node) => (node === branch ? children : null));
-  level.sum((node) => bytesOf(node) - (node === branch ? children.reduce((sum, child) => sum + bytesOf(child), 0) : 0));
+  const level = d3.hierarchy(branch, (node) => (node === branch ? node.children : null));
+  level.sum((node) => (node === branch ? 0 : bytesOf(node)));
   const layout = /** @type {import("d3-hierarchy").TreemapLayout<Branch>} */ (d3.treemap());
   const tiled = layout.size([width, height]).paddingInner(GAP_PX)(level).children ?? [];
   return tiled.map(({ data, x0, x1, y0, y1 }) => [

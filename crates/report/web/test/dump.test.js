@@ -8,6 +8,8 @@ const shop = report(DEMO);
 const { classes } = json("histo", DEMO);
 
 const background = (page) => page.evaluate(() => getComputedStyle(document.querySelector("section")).backgroundColor);
+const overflowingTables = (page) =>
+  page.locator(".scroller").evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).length);
 
 test("the verdict is on the first screen", async (t) => {
   const page = await open(t, shop, { viewport: { width: 1100, height: 860 } });
@@ -94,7 +96,9 @@ test("the page fits a phone", async (t) => {
   const page = await open(t, shop, PHONE);
   await page.locator("#classes").getByRole("button", { name: /^Show/ }).tap();
   await assertNoSidewaysScroll(page);
+  assert.equal(await overflowingTables(page), 0);
   await page.getByRole("button", { name: "Show fewer" }).tap();
+  await page.evaluate(() => scrollTo(0, 0));
   await screenshot(page, "phone");
 });
 
@@ -107,7 +111,6 @@ test("dark mode is for the screen, and paper has no controls", async (t) => {
   await page.emulateMedia({ media: "print" });
   assert.equal(await background(page), "rgb(255, 255, 255)");
   assert.equal(await page.locator("nav, input").filter({ visible: true }).count(), 0);
-  const overflows = (scrollers) => scrollers.filter((scroller) => scroller.scrollWidth > scroller.clientWidth).length;
-  assert.equal(await page.locator(".scroller").evaluateAll(overflows), 0);
+  assert.equal(await overflowingTables(page), 0);
   await screenshot(page, "print");
 });

@@ -41,9 +41,10 @@ struct Node {
 
 impl Treemap {
     pub fn new(tree: &Branch) -> Self {
-        let closed_bytes = largest_closed(tree);
-        let children = tree.children.iter().map(|child| Node::new(child, tree.retained_bytes, closed_bytes)).collect();
-        Self { top: Node { children, ..Node::new(tree, tree.retained_bytes, u64::MAX) } }
+        let (whole_bytes, closed_bytes) = (tree.retained_bytes, largest_closed(tree));
+        Self {
+            top: Node { children: parts(tree, whole_bytes, closed_bytes), ..Node::new(tree, whole_bytes, u64::MAX) },
+        }
     }
 }
 
@@ -57,11 +58,19 @@ impl Node {
             Some(class) if class.starts_with('[') && !class.ends_with(';') => "arrays",
             Some(_) => "objects",
         };
-        let shown = branch.children.iter().filter(|_| branch.retained_bytes > closed_bytes);
-        let children = shown.map(|child| Self::new(child, whole_bytes, closed_bytes)).collect();
+        let is_open = branch.retained_bytes > closed_bytes && !branch.children.is_empty();
+        let children = if is_open { parts(branch, whole_bytes, closed_bytes) } else { Vec::new() };
         let retained_bytes = branch.retained_bytes;
         Self { name, objects, kind, retained_bytes, share: percent(retained_bytes, whole_bytes), children }
     }
+}
+
+/// A branch's children, and what they leave of it, so that the parts add up.
+fn parts(branch: &Branch, whole_bytes: u64, closed_bytes: u64) -> Vec<Node> {
+    let left = |figure: fn(&Branch) -> u64| figure(branch).saturating_sub(branch.children.iter().map(figure).sum());
+    let (own_bytes, objects) = (left(|part| part.retained_bytes), left(|part| part.retained_objects));
+    let own = (own_bytes > 0).then(|| Branch::unnamed("(own structure)".to_owned(), objects, own_bytes, objects));
+    branch.children.iter().chain(&own).map(|part| Node::new(part, whole_bytes, closed_bytes)).collect()
 }
 
 fn labels(branch: &Branch) -> [Text; 2] {
@@ -83,7 +92,8 @@ fn largest_closed(tree: &Branch) -> u64 {
     let page_bytes = |branch| BRANCH_BYTES + labels(branch).iter().map(Text::page_bytes).sum::<usize>();
     let mut used = 0;
     let overflowing = branches.into_iter().find(|branch| {
-        used += branch.children.iter().map(page_bytes).sum::<usize>();
+        let own_structure = if branch.children.is_empty() { 0 } else { BRANCH_BYTES };
+        used += own_structure + branch.children.iter().map(page_bytes).sum::<usize>();
         used > TREE_BYTES
     });
     overflowing.map_or(0, |branch| branch.retained_bytes)
@@ -100,7 +110,7 @@ mod tests {
         let parent = |size| Branch { children: vec![branch(1); 30], ..branch(size) };
         let treemap = Treemap::new(&Branch { children: (100..110).rev().map(parent).collect(), ..branch(5000) });
         let open: Vec<_> = treemap.top.children.iter().map(|node| node.children.len()).collect();
-        assert_eq!(open, [30, 30, 30, 0, 0, 0, 0, 0, 0, 0]);
+        assert_eq!(open, [31, 31, 31, 0, 0, 0, 0, 0, 0, 0]);
         assert!(treemap.render().unwrap().len() < TREE_BYTES);
     }
 }
