@@ -4,8 +4,8 @@
 //! do not, and what no strong reference reaches takes nothing away from what one does.
 //!
 //! Most objects have one referrer, which is then their dominator. A small tree of such objects, a *twig*, is only
-//! weighed, and weighed again when it is asked for. The other objects are the *nodes*. A depth-first [`search`]
-//! numbers them and [`semi_nca`] finds their dominators, in O(m log n) time with no recursion.
+//! weighed, and weighed again when it is asked for. The other objects are the *nodes*. A depth-first search
+//! numbers them and Semi-NCA finds their dominators, in O(m log n) time with no recursion.
 
 mod search;
 mod semi_nca;

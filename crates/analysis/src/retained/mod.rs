@@ -1,7 +1,7 @@
 //! Who holds the heap: the dominator tree, in the words of the program.
 //!
-//! The raw tree is mostly plumbing. Here what an object retains is cut into [`parts`] that a programmer knows,
-//! and those are listed, grouped or nested as a [`tree`].
+//! The raw tree is mostly plumbing. Here what an object retains is cut into parts that a programmer knows,
+//! and those are listed, grouped or nested as a tree.
 
 mod parts;
 mod tree;

@@ -22,7 +22,7 @@ Shapes (quote them for the shell):
 #[derive(clap::Args)]
 #[command(after_help = SHAPES)]
 pub struct Size {
-    /// What to weigh, as '{2*long,ref}', 'int[10][10]' or 'String(17)'
+    #[arg(help = "What to weigh, as '{2*long,ref}', 'int[10][10]' or 'String(17)'")]
     shape: String,
     /// Add its size on the common JVMs
     #[arg(long)]
