@@ -84,8 +84,11 @@ fn verdict(summary: &Summary, plan: &WhatIf) -> Vec<Block> {
         Some(flag) if flag.verdict == FlagVerdict::Enable => Tone::Gain,
         flag => Tone::of_saving(flag.as_ref().and_then(|flag| flag.realised_net_bytes).unwrap_or(0)),
     };
-    let mut blocks =
-        vec![Block::Lead(lead.into()), Block::Tiles(tiles), Block::ruling(summary::ruling(summary, live_bytes), tone)];
+    let mut blocks = vec![Block::Lead(lead.into())];
+    if let Some(best) = plan.plan.iter().find(|step| step.total.is_some()) {
+        blocks.push(Block::note(format!("First step: {}. It saves {}.", best.fix, bytes(best.alone.net_bytes))));
+    }
+    blocks.extend([Block::Tiles(tiles), Block::ruling(summary::ruling(summary, live_bytes), tone)]);
     blocks.extend(whatif::left_out(&plan.plan).map(Block::note));
     blocks
 }

@@ -7,7 +7,7 @@ const LEVELS_DRAWN = 4;
 const HEADING_PX = 22;
 const GAP_PX = 3;
 /** A smaller box gets no label, and shows no parts. */
-const LEGIBLE_PX = { width: 48, height: 20 };
+const LEGIBLE_PX = { width: 62, height: 20 };
 
 /** @param {Branch} branch @returns {number} */
 const bytesOf = (branch) => Number(branch.data.dataset.bytes);
@@ -77,10 +77,16 @@ function drawBox([branch, { left, top, width, height }, isOpen], mapWidth) {
   const box = element("div", `${branch.data.className} ${isOpen ? "open" : "closed"}`);
   const across = (/** @type {number} */ pixels) => `${(100 * pixels) / mapWidth}%`;
   Object.assign(box.style, { left: across(left), width: across(width), top: `${top}px`, height: `${height}px` });
-  const size = `${textOf(branch, "b")} · ${textOf(branch, "i")}`;
-  box.title = [textOf(branch, "code"), textOf(branch, "small"), size].join("\n");
-  if (width >= LEGIBLE_PX.width && height >= LEGIBLE_PX.height) box.append(element("b", "", shortName(branch)));
-  if (width >= LEGIBLE_PX.width && height >= 2 * LEGIBLE_PX.height) box.append(element("span", "", size));
+  const [size, share] = [textOf(branch, "b"), textOf(branch, "i")];
+  box.title = [textOf(branch, "code"), textOf(branch, "small"), `${size} · ${share}`].join("\n");
+  if (width >= LEGIBLE_PX.width && height >= LEGIBLE_PX.height) {
+    const words = shortName(branch).split(/(?=[.${])/);
+    const name = element("b", "", ...words.flatMap((word) => [word, document.createElement("wbr")]));
+    const lines = Math.floor(height / LEGIBLE_PX.height);
+    name.style.webkitLineClamp = String(isOpen ? 1 : Math.max(1, Math.min(3, lines - 1)));
+    box.append(name);
+    if (lines > 1) box.append(element("span", "", width < 2 * LEGIBLE_PX.width ? size : `${size} · ${share}`));
+  }
   return box;
 }
 
