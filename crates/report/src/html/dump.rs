@@ -7,7 +7,7 @@ use heapfold_model::retained::{Branch, COUNTING};
 use heapfold_model::strings::ValueRow;
 use heapfold_model::summary::{FlagVerdict, Summary};
 use heapfold_model::units::{bytes, count, percent};
-use heapfold_model::whatif::WhatIf;
+use heapfold_model::whatif::{StepKind, WhatIf};
 
 use super::page::{Block, Page, Tile, texts};
 use super::parts::{Bar, Bars, Grid, Tone, Treemap, rows_that_fit};
@@ -106,7 +106,8 @@ fn plan(plan: &WhatIf, dump_name: &str) -> Vec<Block> {
         Block::Grid(Grid::fixed("fixes", &whatif::steps(&plan.plan, plan.before_bytes))),
         Block::labelled(whatif::totals(plan)),
     ];
-    if let Some(owner) = plan.plan.iter().flat_map(|step| &step.owners).next() {
+    let string_fixes = plan.plan.iter().filter(|step| matches!(step.kind, StepKind::Intern | StepKind::Enum));
+    if let Some(owner) = string_fixes.flat_map(|step| &step.owners).next() {
         let command = format!("heapfold whatif {} --intern {}", shell_word(dump_name), shell_word(owner));
         blocks.extend([
             Block::note("To price other combinations and get the Java to paste:"),

@@ -2,12 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempDisposableSync } from "node:fs";
+import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { browser } from "./browser.js";
 
 const repository = resolve(import.meta.dirname, "../../../..");
 const heapfold = process.env.HEAPFOLD ?? join(repository, "target/debug/heapfold");
@@ -16,11 +16,6 @@ export const DEMO = join(repository, "crates/cli/assets/shop.hprof.gz");
 export const FIXTURES = join(repository, "crates/cli/tests/fixtures");
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 export const scratch = mkdtempDisposableSync(join(tmpdir(), "heapfold-web-"));
-
-const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-assert(executablePath, "install chromium, or set CHROMIUM to a browser");
-const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
 
 after(async () => {
   await browser.close();
