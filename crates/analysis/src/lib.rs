@@ -13,6 +13,7 @@ pub mod retained;
 pub mod subject;
 pub mod summary;
 pub mod tables;
+pub mod waste;
 pub mod whatif;
 
 pub use heap::LiveHeap;

@@ -28,6 +28,7 @@ pub mod summary;
 pub mod tables;
 pub mod units;
 pub mod verdict;
+pub mod waste;
 pub mod whatif;
 
 use schemars::JsonSchema;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cost::difference;
 use crate::dump::DumpInfo;
+use crate::waste::WasteKind;
 
 /// What some fixes would do together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -58,7 +59,8 @@ pub struct Step {
     pub owners: Vec<String>,
     /// What it saves by itself.
     pub alone: Saving,
-    /// What it and the steps before it save together. Null if the other steps leave it no longer worth taking.
+    /// What it and the steps before it save together. Null if the other steps leave it no longer worth taking,
+    /// or if it drops a field that is in use.
     pub total: Option<Saving>,
     /// Java source for the change, where it was asked for by name.
     pub java: Option<String>,
@@ -78,4 +80,7 @@ pub enum StepKind {
     Enum,
     /// Another JDK or object layout.
     Jvm,
+    /// A finding of `heapfold waste`, by its own kind.
+    #[serde(untagged)]
+    Waste(WasteKind),
 }

@@ -17,6 +17,21 @@ pub fn is_editable(owner: &str) -> bool {
     !owner.starts_with('<') || owner.starts_with("<local")
 }
 
+/// Where an owner starts.
+#[derive(Clone, Copy)]
+pub enum Origin<'a> {
+    /// Nowhere that the dump shows.
+    Nothing,
+    /// At an instance field.
+    Field(FieldId),
+    /// At the static field of this name.
+    Static(ClassIndex, &'a str),
+    /// At what the JVM holds for a class.
+    ClassConstants,
+    /// At a root.
+    Root(RootKind),
+}
+
 /// Holder 0 is nothing. Each class's fields and then its mirror's references follow, and last the roots.
 pub(super) struct Holders<'a> {
     graph: &'a Graph,
@@ -61,24 +76,31 @@ impl<'a> Holders<'a> {
         Owner::new(Rank::Root, self.starts[self.starts.len() - 1] + position)
     }
 
-    pub fn name(&self, owner: Owner) -> String {
+    pub fn origin(&self, owner: Owner) -> Origin<'a> {
         let Some(at) = self.starts.partition_point(|&start| start <= owner.holder()).checked_sub(1) else {
-            return UNREFERENCED.to_owned();
+            return Origin::Nothing;
         };
-        let position = owner.holder() - self.starts[at];
-        let mut name = if at == self.starts.len() - 1 {
-            self.root_name(self.graph.roots[position].1)
-        } else {
-            let class = self.graph.class(ClassIndex(at as u32));
-            let member = match class.fields.get(position) {
-                Some((name, _)) => name.as_str(),
-                None => class.mirror_references().nth(position - class.fields.len()).map_or("", |(name, _)| name),
-            };
-            // The JVM's own references pass for statics, as `<init_lock>` does. No name of theirs has a slash.
-            if position >= class.fields.len() && member.starts_with('<') && !member.contains('/') {
-                return CLASS_CONSTANTS.to_owned();
-            }
-            format!("{}.{member}", class.name)
+        let (class, position) = (ClassIndex(at as u32), owner.holder() - self.starts[at]);
+        if at == self.starts.len() - 1 {
+            return Origin::Root(self.graph.roots[position].1);
+        }
+        let Some(position) = position.checked_sub(self.graph.class(class).fields.len()) else {
+            return Origin::Field(FieldId { class, index: position as u32 });
+        };
+        match self.graph.class(class).mirror_references().nth(position) {
+            Some((name, _)) if !name.starts_with('<') => Origin::Static(class, name),
+            _ => Origin::ClassConstants,
+        }
+    }
+
+    pub fn name(&self, owner: Owner) -> String {
+        let classes = &self.graph.dump.classes;
+        let mut name = match self.origin(owner) {
+            Origin::Nothing => return UNREFERENCED.to_owned(),
+            Origin::ClassConstants => return CLASS_CONSTANTS.to_owned(),
+            Origin::Field(field) => format!("{}.{}", classes[field.class].name, classes.field_name(field)),
+            Origin::Static(class, field) => format!("{}.{field}", classes[class].name),
+            Origin::Root(kind) => self.root_name(kind),
         };
         owner.write_path(&mut name);
         name

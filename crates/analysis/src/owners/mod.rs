@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use self::containers::{Kind, Role};
 use self::holders::Holders;
-pub use self::holders::{CLASS_CONSTANTS, UNREFERENCED, is_editable};
+pub use self::holders::{CLASS_CONSTANTS, Origin, UNREFERENCED, is_editable};
 pub use self::label::Owner;
 use crate::LiveHeap;
 
@@ -171,6 +171,30 @@ impl<'a> Owners<'a> {
     pub fn owner_of_container(&self, object: ObjectIndex) -> Option<Owner> {
         let best = self.claims[self.containers.rank(object)? as usize].load(Relaxed);
         (best != 0).then_some(Owner(!best))
+    }
+
+    /// Whether `target` is more of the container `holder`, such as its table or a view, and not what it contains.
+    #[inline]
+    pub fn is_inside(&self, holder: ObjectIndex, target: ObjectIndex) -> bool {
+        let is_content = |field: &Field| {
+            use Role::{Content, Element, Key, Referent, Value};
+            matches!(field, Field::Holder(_) | Field::Part(Element | Key | Value | Content | Referent))
+        };
+        match &self.plan_of(holder).behaviour {
+            Behaviour::Fields(fields) => self
+                .graph
+                .references(holder)
+                .iter()
+                .zip(fields)
+                .any(|(&held, field)| held == target && !is_content(field)),
+            Behaviour::Table => true,
+            Behaviour::Elements | Behaviour::Statics => false,
+        }
+    }
+
+    /// Where an owner starts. This takes a binary search.
+    pub fn origin(&self, owner: Owner) -> Origin<'a> {
+        self.holders.origin(owner)
     }
 
     /// The owner of an object that nothing refers to.

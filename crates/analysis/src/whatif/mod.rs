@@ -2,7 +2,7 @@
 //!
 //! Any set of fixes is priced from scratch, in the order in which they take effect: the live objects are sized
 //! for the new JVM, the chosen fields are interned, and the flag shares the arrays that remain. So nothing is
-//! counted twice, and the order of the steps changes no total.
+//! counted twice, and the order of the steps changes no total. The other waste lies in other objects.
 
 mod plan;
 mod target;
@@ -20,8 +20,9 @@ pub(crate) use self::target::with_compact_headers;
 use self::target::{Target, stores_text_differently};
 use crate::duplicates::{Duplicates, OwnerId, StringFixes, WIPED};
 use crate::summary::evidence_of_flag;
+use crate::waste::{Finding, Wasted, saved_together};
 
-/// The fixes to price. With none, every worthwhile one is.
+/// The fixes to price.
 #[derive(Clone, Debug, Default)]
 pub struct Question {
     /// Turn on `-XX:+UseStringDeduplication`.
@@ -53,26 +54,24 @@ pub enum Refusal {
 }
 
 #[derive(Clone)]
-enum Fix {
+enum Fix<'a> {
     Flag,
     Intern(Vec<OwnerId>),
     Enum(OwnerId),
     Move(Move),
     Jvm(Jvm),
+    Waste(&'a Finding),
 }
 
-/// The findings of `heapfold whatif`.
+/// The findings of `heapfold whatif` for some fixes.
 pub fn what_if(duplicates: &Duplicates, question: &Question) -> Result<Result<WhatIf, Refusal>, Error> {
     let asked = match fixes_in(duplicates, question) {
         Ok(asked) => asked,
         Err(refusal) => return Ok(Err(refusal)),
     };
     let mut pricer = Pricer::new(duplicates, question.jvm_interner)?;
-    if asked.is_empty() {
-        return Ok(Ok(pricer.whole_plan()));
-    }
     let priced = asked.into_iter().map(|fix| (fix.clone(), pricer.price(&[fix]))).collect();
-    let (mut steps, taken) = pricer.steps(priced, None);
+    let (mut steps, taken) = pricer.steps(priced, |_| false);
     for (step, fix) in steps.iter_mut().zip(&taken) {
         step.java = match *fix {
             Fix::Intern(_) if !question.jvm_interner => Some(java::interner(&step.owners[0])),
@@ -87,12 +86,14 @@ pub fn what_if(duplicates: &Duplicates, question: &Question) -> Result<Result<Wh
     Ok(Ok(pricer.findings(steps, &taken)))
 }
 
-/// Every worthwhile fix, with a weak interner: the findings of `heapfold whatif` with no options.
-pub fn plan(duplicates: &Duplicates) -> Result<WhatIf, Error> {
-    Ok(Pricer::new(duplicates, false)?.whole_plan())
+/// Every worthwhile fix: the findings of `heapfold whatif` with none named. See [`Question::jvm_interner`].
+pub fn plan(duplicates: &Duplicates, wasted: &Wasted, jvm_interner: bool) -> Result<WhatIf, Error> {
+    let mut pricer = Pricer::new(duplicates, jvm_interner)?;
+    let (steps, taken) = pricer.plan(wasted);
+    Ok(pricer.findings(steps, &taken))
 }
 
-fn fixes_in(duplicates: &Duplicates, question: &Question) -> Result<Vec<Fix>, Refusal> {
+fn fixes_in(duplicates: &Duplicates, question: &Question) -> Result<Vec<Fix<'static>>, Refusal> {
     let inference = duplicates.heap.graph.dump.inference;
     let jvm = question.jvm.unwrap_or(inference.jvm);
     let edits_fields = !(question.intern.is_empty() && question.enums.is_empty());
@@ -141,18 +142,19 @@ impl<'a> Pricer<'a> {
         fixes.iter().fold(self.duplicates.heap.graph.sizes.jvm, |jvm, fix| match fix {
             Fix::Move(step) => (step.apply)(jvm).unwrap_or(jvm),
             Fix::Jvm(given) => *given,
-            Fix::Flag | Fix::Intern(_) | Fix::Enum(_) => jvm,
+            Fix::Flag | Fix::Intern(_) | Fix::Enum(_) | Fix::Waste(_) => jvm,
         })
     }
 
     fn price(&mut self, fixes: &[Fix]) -> Saving {
         let (duplicates, jvm, before_bytes) = (self.duplicates, self.jvm_after(fixes), self.before_bytes());
-        let (mut interned, mut enums, mut flag) = (Vec::new(), Vec::new(), None);
+        let (mut interned, mut enums, mut flag, mut waste) = (Vec::new(), Vec::new(), None, Vec::new());
         for fix in fixes {
             match fix {
                 Fix::Intern(owners) => interned.extend(owners),
                 Fix::Enum(owner) => enums.push(*owner),
                 Fix::Flag => flag = Some(jvm.release.feature),
+                Fix::Waste(finding) => waste.push(*finding),
                 Fix::Move(_) | Fix::Jvm(_) => {}
             }
         }
@@ -161,6 +163,8 @@ impl<'a> Pricer<'a> {
             target.array_bytes(duplicates, text)
         });
         let after_bytes = target.live_bytes.saturating_sub(freed.strings * target.string_bytes + freed.array_bytes);
+        let after_bytes =
+            after_bytes.saturating_add_signed(-saved_together(&waste, &duplicates.heap.graph, &target.sizes));
 
         let entry_bytes = if self.jvm_interner { JVM_INTERNER_ENTRY_BYTES } else { INTERNER_ENTRY_BYTES };
         let table_entries = if flag.is_some() && !self.flag_is_on { duplicates.totals().table_entries } else { 0 };
@@ -176,9 +180,9 @@ impl<'a> Pricer<'a> {
         let owners = match fix {
             Fix::Intern(owners) => &owners[..],
             Fix::Enum(owner) => std::slice::from_ref(owner),
-            Fix::Flag | Fix::Move(_) | Fix::Jvm(_) => &[],
+            Fix::Flag | Fix::Move(_) | Fix::Jvm(_) | Fix::Waste(_) => &[],
         };
-        let owners: Vec<_> =
+        let mut owners: Vec<_> =
             owners.iter().map(|&owner| self.duplicates.owner_names()[owner as usize].clone()).collect();
         let (kind, fix) = match fix {
             Fix::Flag if self.flag_is_on => {
@@ -192,13 +196,12 @@ impl<'a> Pricer<'a> {
             Fix::Enum(_) => (StepKind::Enum, format!("enum for {}", owners[0])),
             Fix::Move(step) => (StepKind::Jvm, step.words.to_owned()),
             Fix::Jvm(jvm) => (StepKind::Jvm, jvm.to_string()),
+            Fix::Waste(Finding { row, .. }) => {
+                owners = [&row.owner].into_iter().chain(&row.shared_with).cloned().collect();
+                (StepKind::Waste(row.kind), format!("{}: {}", row.owner, row.fix))
+            }
         };
         Step { kind, fix, owners, alone, total, java: None }
-    }
-
-    fn whole_plan(&mut self) -> WhatIf {
-        let (steps, taken) = self.plan();
-        self.findings(steps, &taken)
     }
 
     fn findings(&self, plan: Vec<Step>, taken: &[Fix]) -> WhatIf {

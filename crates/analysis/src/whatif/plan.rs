@@ -9,6 +9,7 @@ use heapfold_model::whatif::{Saving, Step};
 
 use super::target::with_compact_headers;
 use super::{Fix, Pricer};
+use crate::waste::{Finding, Wasted};
 
 /// More edits than anyone makes at once. The next dump shows the rest.
 const MAX_FIELD_FIXES: usize = 12;
@@ -46,7 +47,7 @@ const COMPRESSED_REFERENCES: Move = Move {
 
 impl Pricer<'_> {
     /// Every worthwhile fix, best first, and those of them that the running total has.
-    pub(super) fn plan(&mut self) -> (Vec<Step>, Vec<Fix>) {
+    pub(super) fn plan<'w>(&mut self, wasted: &'w Wasted) -> (Vec<Step>, Vec<Fix<'w>>) {
         let live_bytes = self.before_bytes();
         let mut ranked = Vec::new();
         for fix in self.field_fixes().into_iter().chain(self.jvm_fixes()) {
@@ -56,23 +57,39 @@ impl Pricer<'_> {
                 ranked.push((fix, alone));
             }
         }
+        let waste = wasted.findings.iter().filter(|finding| {
+            (if finding.is_programs { is_worth_an_edit } else { is_worthwhile })(
+                finding.row.bytes.cast_signed(),
+                live_bytes,
+            )
+        });
+        let alone = |finding: &Finding| Saving::new(live_bytes, live_bytes.saturating_sub(finding.row.bytes), 0, 0);
+        ranked.extend(waste.take(MAX_FIELD_FIXES).map(|finding| (Fix::Waste(finding), alone(finding))));
         ranked.sort_by_key(|(_, alone)| Reverse(alone.net_bytes));
 
         // Fields that are fixed leave the flag less to free, while its table stays as large.
-        let needless = ranked.iter().position(|(fix, _)| matches!(fix, Fix::Flag)).filter(|&flag| {
+        let flag_is_needless = ranked.iter().position(|(fix, _)| matches!(fix, Fix::Flag)).is_some_and(|flag| {
             let mut fixes: Vec<_> = ranked.iter().map(|(fix, _)| fix.clone()).collect();
             let with_flag = self.price(&fixes).net_bytes;
             fixes.remove(flag);
             !is_worthwhile(with_flag - self.price(&fixes).net_bytes, live_bytes)
         });
-        self.steps(ranked, needless)
+        self.steps(ranked, |fix| match fix {
+            Fix::Flag => flag_is_needless,
+            Fix::Waste(finding) => finding.row.needs_redesign,
+            _ => false,
+        })
     }
 
-    /// Describes fixes, each with the running total of those before it. The one `left_out` adds nothing to it.
-    pub(super) fn steps(&mut self, fixes: Vec<(Fix, Saving)>, left_out: Option<usize>) -> (Vec<Step>, Vec<Fix>) {
+    /// Describes fixes, each with the running total of those before it. Those that are left out add nothing to it.
+    pub(super) fn steps<'w>(
+        &mut self,
+        fixes: Vec<(Fix<'w>, Saving)>,
+        is_left_out: impl Fn(&Fix) -> bool,
+    ) -> (Vec<Step>, Vec<Fix<'w>>) {
         let (mut steps, mut taken) = (Vec::new(), Vec::new());
-        for (position, (fix, alone)) in fixes.into_iter().enumerate() {
-            let total = (Some(position) != left_out).then(|| {
+        for (fix, alone) in fixes {
+            let total = (!is_left_out(&fix)).then(|| {
                 taken.push(fix.clone());
                 if taken.len() == 1 { alone } else { self.price(&taken) }
             });
@@ -82,7 +99,7 @@ impl Pricer<'_> {
     }
 
     /// The advised fields, and groups of fields that free their Strings only together.
-    fn field_fixes(&self) -> Vec<Fix> {
+    fn field_fixes(&self) -> Vec<Fix<'static>> {
         let mut rows = self.duplicates.fields();
         let is_blocked = |row: &FieldRow| row.co_owned_bytes > row.intern_bytes;
         let gain =
@@ -109,7 +126,7 @@ impl Pricer<'_> {
         fixes
     }
 
-    fn jvm_fixes(&self) -> Vec<Fix> {
+    fn jvm_fixes(&self) -> Vec<Fix<'static>> {
         let (dump, jvm) = (self.duplicates.heap.info(), self.duplicates.heap.graph.sizes.jvm);
         if dump.sizes_estimated || !dump.complete {
             return Vec::new();

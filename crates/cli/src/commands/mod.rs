@@ -18,6 +18,7 @@ mod size;
 mod status;
 mod strings;
 mod summary;
+mod waste;
 mod whatif;
 
 use clap::{Parser, Subcommand};
@@ -60,6 +61,7 @@ enum Command {
     Strings(strings::StringsCommand),
     Whatif(whatif::WhatIfCommand),
     Retained(retained::RetainedCommand),
+    Waste(waste::WasteCommand),
     Size(size::Size),
     Layout(layout::Layout),
     Estimate(estimate::Estimate),
@@ -90,6 +92,7 @@ impl Cli {
             Some(Command::Whatif(command)) => command.run(format),
             Some(Command::Strings(command)) => command.run(format),
             Some(Command::Retained(command)) => command.run(format),
+            Some(Command::Waste(command)) => command.run(format),
             Some(Command::Size(command)) => command.run(format),
             Some(Command::Layout(command)) => command.run(format),
             Some(Command::Estimate(command)) => command.run(format),

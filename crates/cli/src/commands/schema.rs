@@ -23,6 +23,7 @@ const FORMATS: &[(&str, Generate)] = &[
     ("strings", output::<Either<model::strings::StringsByField, model::strings::StringsByValue>>),
     ("whatif", output::<model::whatif::WhatIf>),
     ("retained", output::<model::retained::Retained>),
+    ("waste", output::<model::waste::Waste>),
     ("size", output::<model::size::ShapeSize>),
     ("layout", output::<model::class_layout::ClassLayout>),
     ("estimate", output::<model::estimate::Estimate>),

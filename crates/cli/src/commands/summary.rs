@@ -9,6 +9,7 @@ use heapfold_analysis::histogram::histogram;
 use heapfold_analysis::owners::Owners;
 use heapfold_analysis::retained::{Retention, TreeLimits};
 use heapfold_analysis::summary::summary;
+use heapfold_analysis::waste::Wasted;
 use heapfold_analysis::whatif::plan;
 use heapfold_graph::{Contents, Error};
 use heapfold_report::html::{self, DumpReport};
@@ -46,7 +47,7 @@ impl SummaryOptions {
         let mut summary = match self.html.start([path])? {
             None => self.reading.with_duplicates(path, summary)?,
             Some(file) => {
-                let report = self.reading.with_heap(path, Contents::Text, |heap| self.report(heap))?;
+                let report = self.reading.with_heap(path, Contents::All, |heap| self.report(heap))?;
                 file.write(html::dump(&report, path))?;
                 report.summary
             }
@@ -64,7 +65,7 @@ impl SummaryOptions {
         let values = self.values.then(|| duplicates.by_value(html::VALUES_SHOWN, text::VALUE_WIDTH + 1)).transpose()?;
         Ok(DumpReport {
             summary: summary(duplicates)?,
-            plan: plan(duplicates)?,
+            plan: plan(duplicates, &Wasted::find(duplicates, &owners)?, false)?,
             retained,
             histogram: histogram(&heap.graph.dump),
             values: values.map(|strings| strings.values),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use heapfold_analysis::whatif::{Question, Refusal, what_if};
+use heapfold_analysis::whatif::{Question, Refusal, plan, what_if};
 use heapfold_report::text::{self, shell_word};
 
 use crate::dump::{self, DumpOptions};
@@ -47,14 +47,18 @@ enum Interner {
 impl WhatIfCommand {
     pub fn run(self, format: Format) -> Outcome {
         let Self { dump: path, flag, intern, enums, interner, values, jvm, options } = self;
-        let findings = options.with_duplicates(&path, |duplicates| {
-            let jvm = match jvm.any().then(|| jvm.apply(duplicates.heap.graph.sizes.jvm)).transpose() {
-                Ok(jvm) => jvm,
-                Err(failure) => return Ok(Err(failure)),
-            };
-            let question = Question { flag, intern, enums, jvm, jvm_interner: interner == Interner::Jvm, values };
-            Ok(what_if(duplicates, &question)?.map_err(explain))
-        })??;
+        let jvm_interner = interner == Interner::Jvm;
+        let findings = if flag || jvm.any() || !intern.is_empty() || !enums.is_empty() {
+            options.with_duplicates(&path, |duplicates| {
+                let jvm = match jvm.any().then(|| jvm.apply(duplicates.heap.graph.sizes.jvm)).transpose() {
+                    Ok(jvm) => jvm,
+                    Err(failure) => return Ok(Err(failure)),
+                };
+                Ok(what_if(duplicates, &Question { flag, intern, enums, jvm, jvm_interner, values })?.map_err(explain))
+            })??
+        } else {
+            options.with_waste(&path, |duplicates, wasted| plan(duplicates, wasted, jvm_interner))?
+        };
         format.print(&findings, |findings| text::what_if(findings, &path))?;
         Ok(dump::status(&findings.dump))
     }

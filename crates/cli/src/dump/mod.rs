@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use heapfold_analysis::LiveHeap;
 use heapfold_analysis::duplicates::Duplicates;
 use heapfold_analysis::owners::Owners;
+use heapfold_analysis::waste::Wasted;
 use heapfold_graph::{Assumptions, Contents, Dump, Error, Graph};
 use heapfold_hprof::{Reader, Source};
 use heapfold_layout::{Jvm, Release};
@@ -101,6 +102,19 @@ impl DumpOptions {
         work: impl FnOnce(&Duplicates) -> Result<T, Error>,
     ) -> Result<T, Failure> {
         self.with_heap(path, Contents::Text, |heap| work(&Duplicates::find(heap, &Owners::of(heap)?)?))
+    }
+
+    /// Finds the duplicate Strings and the rest of the waste, and runs `work` on them.
+    pub fn with_waste<T>(
+        &self,
+        path: &Path,
+        work: impl FnOnce(&Duplicates, &Wasted) -> Result<T, Error>,
+    ) -> Result<T, Failure> {
+        self.with_heap(path, Contents::All, |heap| {
+            let owners = Owners::of(heap)?;
+            let duplicates = Duplicates::find(heap, &owners)?;
+            work(&duplicates, &Wasted::find(&duplicates, &owners)?)
+        })
     }
 
     /// Sets the memory limit and starts the threads. Where several dumps are read, the first call counts.

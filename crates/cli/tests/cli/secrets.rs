@@ -17,6 +17,7 @@ const DISCREET: &[&str] = &[
     "whatif app.hprof",
     "whatif app.hprof --flag --enum shop.Login.password",
     "whatif app.hprof --intern shop.Login.passwrd",
+    "waste app.hprof",
     "retained app.hprof",
     "retained app.hprof java.lang.Thread --by class",
     "retained app.hprof shop.Logn",

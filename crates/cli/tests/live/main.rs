@@ -10,4 +10,5 @@ mod capture;
 mod class_layouts;
 mod dumps;
 mod jvms;
+mod retained;
 mod simulate;

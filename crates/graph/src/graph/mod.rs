@@ -176,6 +176,11 @@ impl Graph {
         self.columns.arrays.has_copies.has(original)
     }
 
+    /// The same for every row, a bit each.
+    pub fn originals_with_copies(&self) -> Vec<u64> {
+        self.columns.arrays.has_copies.words().collect()
+    }
+
     /// Whether a primitive array was read, has elements, and has only zeros.
     pub fn is_blank(&self, array: ObjectIndex) -> bool {
         self.columns.arrays.is_blank.has(array)

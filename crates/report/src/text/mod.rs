@@ -18,6 +18,7 @@ pub(crate) mod strings;
 pub(crate) mod summary;
 mod table;
 pub(crate) mod verdict;
+mod waste;
 pub(crate) mod whatif;
 
 use std::borrow::Cow;
@@ -35,6 +36,7 @@ pub use status::{jvm_list, status};
 pub use strings::{VALUE_WIDTH, strings_by_field, strings_by_value};
 pub use summary::summary;
 pub use table::{DEFAULT_ROWS, Table};
+pub use waste::waste;
 pub use whatif::what_if;
 
 /// Spells out control and direction characters, so that text cannot drive the terminal or break a line.

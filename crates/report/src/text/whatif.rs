@@ -28,9 +28,12 @@ pub(crate) fn no_fix(what_if: &WhatIf) -> String {
     format!("No fix is worth making: none saves enough of the {} that is live.", bytes(what_if.before_bytes))
 }
 
-pub(crate) fn left_out(plan: &[Step]) -> Option<&'static str> {
-    let note = "The flag pays until the other fixes are made. After them it is no longer worth its table.";
-    plan.iter().any(|step| step.total.is_none()).then_some(note)
+pub(crate) fn left_out(plan: &[Step]) -> Option<String> {
+    let flag = "The flag pays until the other fixes are made. After them it is no longer worth its table.";
+    let field = "Dropping a field that is in use is left out of the total, since only its authors know if it can go.";
+    let applies = |is_flag| plan.iter().any(|step| step.total.is_none() && (step.kind == StepKind::Flag) == is_flag);
+    let notes: Vec<_> = applies(true).then_some(flag).into_iter().chain(applies(false).then_some(field)).collect();
+    (!notes.is_empty()).then(|| notes.join("\n"))
 }
 
 /// What the fixes come to, as labelled lines.
