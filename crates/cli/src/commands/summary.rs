@@ -62,11 +62,13 @@ impl SummaryOptions {
         let owners = Owners::of(heap)?;
         let retained = Retention::of(heap, &owners).map(|retention| retention.tree(TreeLimits::TREEMAP));
         let duplicates = &Duplicates::find(heap, &owners)?;
+        let wasted = Wasted::find(duplicates, &owners)?;
         let values = self.values.then(|| duplicates.by_value(html::VALUES_SHOWN, text::VALUE_WIDTH + 1)).transpose()?;
         Ok(DumpReport {
             summary: summary(duplicates)?,
-            plan: plan(duplicates, &Wasted::find(duplicates, &owners)?, false)?,
+            plan: plan(duplicates, &wasted, false)?,
             retained,
+            waste: wasted.report(),
             histogram: histogram(&heap.graph.dump),
             values: values.map(|strings| strings.values),
         })

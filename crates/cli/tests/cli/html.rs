@@ -78,6 +78,7 @@ fn a_page_stays_under_two_megabytes_and_counts_what_it_leaves_out() {
         folder.run("app.hprof --html page.html --values").exits(0);
         let page = folder.page();
         assert!(page.len() < 2_000_000, "{} bytes", page.len());
+        assert_eq!(page.matches("are not on this page").count(), 3, "fields, waste and classes all fill their room");
 
         let table = &page[page.find("id=\"classes\"").unwrap()..];
         let shown = table.matches("<td class=\"text\">").count() - 2;

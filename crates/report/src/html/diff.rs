@@ -38,7 +38,7 @@ fn bars(classes: &[ClassChange]) -> Option<Block> {
 }
 
 fn classes(label: &'static str, heading: &str, classes: &[ClassChange]) -> Option<Block> {
-    let table = class_table(heading, classes, rows_that_fit(classes.iter().map(|class| &class.name)));
+    let table = class_table(heading, classes, rows_that_fit(classes.iter().map(|class| [&class.name])));
     (!classes.is_empty()).then(|| Block::Grid(Grid::searchable(label, &table)))
 }
 
@@ -46,6 +46,6 @@ fn fields(fields: &[FieldChange]) -> Block {
     if fields.is_empty() {
         return Block::note(NO_FIELD_CHANGED);
     }
-    let table = field_table(fields, rows_that_fit(fields.iter().map(|field| &field.owner)));
+    let table = field_table(fields, rows_that_fit(fields.iter().map(|field| [&field.owner])));
     Block::Grid(Grid::searchable("fields", &table))
 }

@@ -7,13 +7,14 @@ use heapfold_model::retained::{Branch, COUNTING};
 use heapfold_model::strings::ValueRow;
 use heapfold_model::summary::{FlagVerdict, Summary};
 use heapfold_model::units::{bytes, count, percent};
+use heapfold_model::waste::{KindRow, Waste};
 use heapfold_model::whatif::{StepKind, WhatIf};
 
 use super::page::{Block, Page, Tile, texts};
 use super::parts::{Bar, Bars, Grid, Tone, Treemap, rows_that_fit};
 use crate::text::diff::signed;
 use crate::text::dump::{assumptions, caveats, file_name, jvm, size};
-use crate::text::{histogram, shell_word, strings, summary, whatif};
+use crate::text::{histogram, shell_word, strings, summary, waste, whatif};
 
 /// The repeated texts that a page shows, if it is given any.
 pub const VALUES_SHOWN: usize = 100;
@@ -28,6 +29,8 @@ pub struct DumpReport {
     pub plan: WhatIf,
     /// What holds the heap. `None` if the dump has no references to tell by.
     pub retained: Option<Branch>,
+    /// The waste other than duplicate Strings.
+    pub waste: Waste,
     /// The classes.
     pub histogram: Histogram,
     /// The repeated texts. Without them the page holds no heap contents.
@@ -48,6 +51,7 @@ pub fn dump(report: &DumpReport, path: &Path) -> Page {
     page.section("retained", "What holds the heap", report.retained.iter().flat_map(retained));
     page.section("fields", "Fields", fields(&report.summary));
     page.section("values", "Values", report.values.as_deref().and_then(values));
+    page.section("waste", "Other waste", other_waste(&report.waste));
     page.section("classes", "Classes", classes(&report.histogram));
 
     let mut lines = assumptions(info);
@@ -89,7 +93,7 @@ fn verdict(summary: &Summary, plan: &WhatIf) -> Vec<Block> {
         blocks.push(Block::note(format!("First step: {}. It saves {}.", best.fix, bytes(best.alone.net_bytes))));
     }
     blocks.extend([Block::Tiles(tiles), Block::ruling(summary::ruling(summary, live_bytes), tone)]);
-    blocks.extend(whatif::left_out(&plan.plan).map(Block::note));
+    blocks.extend(whatif::left_out(&plan.plan).iter().flat_map(|notes| notes.lines()).map(Block::note));
     blocks
 }
 
@@ -143,7 +147,7 @@ fn fields(summary: &Summary) -> Vec<Block> {
         return Vec::new();
     }
     let live_bytes = summary.dump.live.map_or(summary.dump.heap_bytes, |live| live.bytes);
-    let table = strings::fields(&rows, rows_that_fit(rows.iter().map(|row| &row.owner)));
+    let table = strings::fields(&rows, rows_that_fit(rows.iter().map(|row| [&row.owner])));
     let notes = texts(strings::co_owner_notes(rows.iter().copied().take(CO_OWNER_NOTES_SHOWN), live_bytes));
     let share = summary::strings_share(summary, live_bytes);
     vec![
@@ -159,8 +163,24 @@ fn values(rows: &[ValueRow]) -> Option<Block> {
     (!rows.is_empty()).then(|| Block::Grid(Grid::searchable("values", &strings::values(rows, VALUES_SHOWN))))
 }
 
+fn other_waste(found: &Waste) -> Vec<Block> {
+    let mut blocks = vec![Block::note(waste::sentences(found).join(" "))];
+    if !found.findings.is_empty() {
+        let bar = |row: &KindRow| Bar {
+            label: row.kind.name().into(),
+            span: [0, row.bytes.cast_signed()],
+            tone: Tone::Gain,
+            figure: bytes(row.bytes),
+        };
+        let table = waste::findings(&found.findings, rows_that_fit(found.findings.iter().map(waste::cells)));
+        blocks.push(Block::Bars(Bars(found.kinds.iter().map(bar).collect())));
+        blocks.push(Block::Grid(Grid::searchable("findings", &table)));
+    }
+    blocks
+}
+
 fn classes(classes: &Histogram) -> [Block; 2] {
-    let table = histogram::classes(classes, rows_that_fit(classes.classes.iter().map(|row| &row.name)));
+    let table = histogram::classes(classes, rows_that_fit(classes.classes.iter().map(|row| [&row.name])));
     let note =
         "Every object in the dump, live or not, at its own size. As the JVM spells them, [B is byte[] and [I is int[].";
     [Block::note(note), Block::Grid(Grid::searchable("classes", &table))]

@@ -18,7 +18,7 @@ pub(crate) mod strings;
 pub(crate) mod summary;
 mod table;
 pub(crate) mod verdict;
-mod waste;
+pub(crate) mod waste;
 pub(crate) mod whatif;
 
 use std::borrow::Cow;

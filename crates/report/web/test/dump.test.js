@@ -64,6 +64,16 @@ test("a search finds rows that are folded away", async (t) => {
   assert.equal(await section.getByRole("status").textContent(), `0 of ${classes.length} rows`);
 });
 
+test("the other waste is listed by owner, and found by kind", async (t) => {
+  const section = (await open(t, shop)).locator("#waste");
+  const { findings, kinds } = json("waste", DEMO);
+  assert.equal(await section.locator(".bars li").count(), kinds.length);
+  await section.getByRole("searchbox").fill("boxed-number");
+  const owners = findings.filter((row) => row.kind === "boxed-number").map((row) => row.owner);
+  assert(owners.length > 0);
+  assert.deepEqual(await column(section, 1), owners.slice(0, 12));
+});
+
 test("a table is sorted, searched and unfolded by keyboard", async (t) => {
   const page = await open(t, shop);
   const section = page.locator("#classes");

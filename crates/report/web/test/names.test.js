@@ -37,7 +37,7 @@ test("markup, escapes and long names are shown as they are", async (t) => {
   for (const section of ["#plan", "#fields"]) {
     assert((await page.locator(section).textContent()).includes(String.raw`.${MARKUP}\u{1b}[2J\u{202e}`), section);
   }
-  for (const section of ["#classes", ".map"]) {
+  for (const section of ["#classes", "#waste", ".map"]) {
     assert((await page.locator(section).textContent()).includes(MARKUP.replace("/", ".")), section);
   }
   assert.equal(await page.locator("img").count(), 0);

@@ -12,13 +12,15 @@ const TABLE_BYTES: usize = 300_000;
 /// The most that a row's figures and markup take.
 const ROW_BYTES: usize = 170;
 
-/// How many of the rows with these names a page has room for.
-pub fn rows_that_fit(names: impl IntoIterator<Item: AsRef<str>>) -> usize {
-    let left_after = |left: &mut usize, name| {
-        *left = left.checked_sub(ROW_BYTES + Text::from(name).page_bytes())?;
+/// How many rows a page has room for, given the texts of each.
+pub fn rows_that_fit(rows: impl IntoIterator<Item = impl IntoIterator<Item: AsRef<str>>>) -> usize {
+    let sizes =
+        rows.into_iter().map(|texts| texts.into_iter().map(|text| Text::from(text).page_bytes()).sum::<usize>());
+    let left_after = |left: &mut usize, text_bytes| {
+        *left = left.checked_sub(ROW_BYTES + text_bytes)?;
         Some(())
     };
-    names.into_iter().scan(TABLE_BYTES, left_after).count()
+    sizes.scan(TABLE_BYTES, left_after).count()
 }
 
 #[derive(Template)]
@@ -55,7 +57,8 @@ impl Grid {
     /// A table to sort and search. Its names come first: a terminal has them last only because it cannot wrap them.
     pub fn searchable(label: &'static str, table: &Table) -> Self {
         let mut grid = Self { is_searchable: true, ..Self::fixed(label, table) };
-        if let Some(names) = table.columns.iter().position(|column| !column.is_figure) {
+        let owners = table.columns.iter().position(|column| column.heading == "owner");
+        if let Some(names) = owners.or_else(|| table.columns.iter().position(|column| !column.is_figure)) {
             let rows = grid.rows.iter_mut().chain(&mut grid.sums).chain([&mut grid.headings]);
             rows.for_each(|row| row[..=names].rotate_right(1));
         }

@@ -16,7 +16,7 @@ const LIBRARY_LICENCE: &str = include_str!("../../../web/vendor/d3-hierarchy.LIC
 const SCRIPT: &str = include_str!("../../../web/src/treemap.js");
 
 /// The room for everything under the top level.
-const TREE_BYTES: usize = 600_000;
+const TREE_BYTES: usize = 500_000;
 
 /// The most that a branch's figures and markup take.
 const BRANCH_BYTES: usize = 220;
@@ -110,7 +110,7 @@ mod tests {
         let parent = |size| Branch { children: vec![branch(1); 30], ..branch(size) };
         let treemap = Treemap::new(&Branch { children: (100..110).rev().map(parent).collect(), ..branch(5000) });
         let open: Vec<_> = treemap.top.children.iter().map(|node| node.children.len()).collect();
-        assert_eq!(open, [31, 31, 31, 0, 0, 0, 0, 0, 0, 0]);
+        assert_eq!(open, [31, 31, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
         assert!(treemap.render().unwrap().len() < TREE_BYTES);
     }
 }
