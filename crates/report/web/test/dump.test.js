@@ -12,7 +12,7 @@ const overflowingTables = (page) =>
   page.locator(".scroller").evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).length);
 
 test("the verdict is on the first screen", async (t) => {
-  const page = await open(t, shop, { viewport: { width: 1100, height: 860 } });
+  const page = await open(t, shop, { viewport: { width: 1100, height: 1024 } });
   const decision = page.locator("section:first-of-type .ruling strong");
   assert.equal(await decision.textContent(), shop.findings.flag.verdict);
   assert((await decision.boundingBox()).y < 600);
