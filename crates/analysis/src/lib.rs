@@ -8,6 +8,7 @@ pub mod duplicates;
 pub mod figures;
 mod heap;
 pub mod histogram;
+pub mod inspect;
 pub mod owners;
 pub mod retained;
 pub mod subject;

@@ -15,6 +15,7 @@ pub mod dump;
 pub mod estimate;
 mod generated;
 pub mod histogram;
+pub mod inspect;
 pub mod java;
 pub mod log;
 pub mod names;

@@ -54,8 +54,10 @@ pub struct ObjectRow {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reach {
-    /// Through strong references, or soft ones, which a collection spares while there is room.
+    /// Through strong references.
     Strong,
+    /// Only through a soft reference, which a collection spares while there is room. A retained size counts it as strong.
+    Soft,
     /// Only through a weak, final or phantom reference.
     Weak,
     /// Not by anything that the dump shows.

@@ -94,6 +94,11 @@ impl<'a> Dominators<'a> {
         Some(self.numbers[self.nodes.rank(object)? as usize] as usize)
     }
 
+    /// The strength of each reference.
+    pub fn strengths(&self) -> &Strengths<'a> {
+        &self.twigs.strengths
+    }
+
     /// A live object and everything that it dominates.
     #[inline]
     pub fn retained(&self, object: ObjectIndex) -> Tally {

@@ -38,7 +38,7 @@ impl<'a> Twigs<'a> {
         }
         *sum += Tally { objects: 1, bytes: self.graph.bytes(object) };
         sum.bytes <= MAX_BYTES
-            && self.strengths.weak_position(class).is_none()
+            && self.strengths.referent_position(class).is_none()
             && self
                 .graph
                 .references(object)

@@ -6,6 +6,7 @@
 //! from every holder and the best one wins, whatever the order: see [`Owner`]. This takes 8 bytes a container.
 
 mod containers;
+mod entries;
 mod holders;
 mod label;
 
@@ -17,6 +18,7 @@ use heapfold_layout::BasicType;
 use rayon::prelude::*;
 
 use self::containers::{Kind, Role};
+pub use self::entries::Entry;
 use self::holders::Holders;
 pub use self::holders::{CLASS_CONSTANTS, Origin, UNREFERENCED, is_editable};
 pub use self::label::Owner;

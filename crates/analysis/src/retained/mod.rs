@@ -115,20 +115,13 @@ impl<'a> Retention<'a> {
     }
 
     fn largest(&self, parts: &[Part], top: usize) -> Vec<ObjectRow> {
-        let keep_top = |mut rows: Vec<_>| {
-            if rows.len() > top {
-                rows.select_nth_unstable(top);
-                rows.truncate(top);
-            }
-            rows
-        };
         let pieces = parts.par_iter().enumerate().flat_map(|(at, part)| {
             let row = move |&object: &ObjectIndex| (Reverse(self.dominators.retained(object).bytes), object, at);
-            part.members.par_chunks(1 << 16).flat_map_iter(move |piece| keep_top(piece.iter().map(row).collect()))
+            part.members
+                .par_chunks(1 << 16)
+                .flat_map_iter(move |piece| keep_least(piece.iter().map(row).collect(), top))
         });
-        let mut rows = keep_top(pieces.collect());
-        rows.sort_unstable();
-        rows.into_iter().map(|(_, object, at)| self.row(object, &parts[at])).collect()
+        keep_least(pieces.collect(), top).into_iter().map(|(_, object, at)| self.row(object, &parts[at])).collect()
     }
 
     fn row(&self, object: ObjectIndex, part: &Part) -> ObjectRow {
@@ -167,4 +160,14 @@ impl<'a> Retention<'a> {
     fn names(&self, owners: &[Owner]) -> Vec<String> {
         owners.iter().map(|&owner| self.owners.name(owner)).collect()
     }
+}
+
+/// The least `count` of some rows, in order.
+pub(crate) fn keep_least<T: Ord>(mut rows: Vec<T>, count: usize) -> Vec<T> {
+    if rows.len() > count {
+        rows.select_nth_unstable(count);
+        rows.truncate(count);
+    }
+    rows.sort_unstable();
+    rows
 }

@@ -13,7 +13,7 @@ use crate::owners::{Origin, Owner, Owners};
 const RECENT_OWNERS: usize = 1 << 10;
 
 /// The primitive in a box of this class.
-pub(super) fn boxed_type(class: &str) -> Option<BasicType> {
+pub(crate) fn boxed_type(class: &str) -> Option<BasicType> {
     let names = ["Boolean", "Character", "Float", "Double", "Byte", "Short", "Integer", "Long"];
     let name = class.strip_prefix("java.lang.")?;
     Some(BasicType::PRIMITIVES[names.iter().position(|&known| known == name)?])

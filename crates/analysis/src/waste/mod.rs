@@ -24,6 +24,7 @@ use heapfold_graph::{Error, Graph, Sizes};
 use heapfold_hprof::{ObjectId, RootKind};
 use heapfold_model::waste::{KindRow, Waste, WasteKind, WasteRow};
 
+pub(crate) use self::boxes::boxed_type;
 use self::collections::Collections;
 use self::edits::{Edit, Families};
 use self::ledger::Entry;

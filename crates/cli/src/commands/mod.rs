@@ -8,6 +8,7 @@ mod diff;
 mod estimate;
 mod export;
 mod histo;
+mod inspect;
 mod layout;
 mod log;
 mod manuals;
@@ -61,6 +62,7 @@ enum Command {
     Strings(strings::StringsCommand),
     Whatif(whatif::WhatIfCommand),
     Retained(retained::RetainedCommand),
+    Inspect(inspect::InspectCommand),
     Waste(waste::WasteCommand),
     Size(size::Size),
     Layout(layout::Layout),
@@ -92,6 +94,7 @@ impl Cli {
             Some(Command::Whatif(command)) => command.run(format),
             Some(Command::Strings(command)) => command.run(format),
             Some(Command::Retained(command)) => command.run(format),
+            Some(Command::Inspect(command)) => command.run(format),
             Some(Command::Waste(command)) => command.run(format),
             Some(Command::Size(command)) => command.run(format),
             Some(Command::Layout(command)) => command.run(format),

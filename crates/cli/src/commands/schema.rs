@@ -23,6 +23,7 @@ const FORMATS: &[(&str, Generate)] = &[
     ("strings", output::<Either<model::strings::StringsByField, model::strings::StringsByValue>>),
     ("whatif", output::<model::whatif::WhatIf>),
     ("retained", output::<model::retained::Retained>),
+    ("inspect", output::<model::inspect::Inspection>),
     ("waste", output::<model::waste::Waste>),
     ("size", output::<model::size::ShapeSize>),
     ("layout", output::<model::class_layout::ClassLayout>),

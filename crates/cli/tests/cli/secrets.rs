@@ -37,6 +37,7 @@ const DISCREET: &[&str] = &[
 const REVEALING: &[&str] = &[
     "app.hprof --html values.html --values",
     "strings app.hprof --by value",
+    "inspect app.hprof shop.Login.password",
     "whatif app.hprof --enum shop.Login.password --values",
     "export app.hprof --objects --values --sqlite values.db",
 ];

@@ -64,3 +64,21 @@ fn each_kind_of_waste_has_its_count_and_saves_what_its_fix_does() {
         assert!(cases.len() > 25 && findings.is_empty(), "{jvm:?}: these are no waste: {findings:#?}");
     }
 }
+
+#[test]
+#[ignore = "needs a JDK"]
+fn deep_sizes_are_instrumentation_s_and_the_catalogue_retains_what_clearing_it_frees() {
+    for jvm in [&["8", "-XX:-UseCompressedOops"][..], &["25", "-XX:+UseCompactObjectHeaders"]] {
+        let (folder, lines) = run(jvm, &["Sized", "50000"]);
+        let dump = folder.path().join("app.hprof");
+        let (dump, measured) = (dump.to_str().unwrap(), &lines[1..]);
+        assert_eq!(measured.len(), 6);
+        for line in measured {
+            let [key, field, bytes] = &line[..] else { panic!("{line:?}") };
+            let (ours, percent) = (&json(["inspect", dump, field])[key], if key == "deep_bytes" { 0.0 } else { 0.1 });
+            println!("{jvm:?} {line:?} {ours}");
+            assert_near(ours, bytes.parse().unwrap(), percent, 0);
+        }
+        assert_eq!(json(["retained", dump])["objects"][0]["owner"], "Catalog.products");
+    }
+}
