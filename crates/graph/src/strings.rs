@@ -111,7 +111,7 @@ impl<'a> Strings<'a> {
         let (digester, mut lowest) = (Digester::new(), HashMap::new());
         for (slice, id) in slices.into_iter().zip(ids) {
             let Some(array) = arrays.get(&id) else { continue };
-            let value = *lowest.entry(digester.digest(slice.of(array))).or_insert(Value(slice.string));
+            let value = *lowest.entry(digester.digest(BasicType::Char, slice.of(array))).or_insert(Value(slice.string));
             self.slices.insert(slice.string, (slice, value));
         }
         Ok(())
@@ -146,18 +146,30 @@ impl<'a> Strings<'a> {
     #[inline(always)]
     pub fn text(&self, string: ObjectIndex, array: ObjectIndex) -> Text {
         let value = self.slice(string).map_or_else(|| Value(self.graph.original(array)), |(_, value)| value);
-        Text { value, is_utf16: self.graph.columns.utf16_strings.has(string) }
+        Text { value, is_utf16: self.is_utf16(string) }
+    }
+
+    /// Whether a String's `byte[]` is to be read as UTF-16.
+    #[inline(always)]
+    pub fn is_utf16(&self, string: ObjectIndex) -> bool {
+        self.graph.columns.utf16_strings.has(string)
+    }
+
+    /// Whether every String covers all of its array, as from JDK 7u6.
+    #[inline(always)]
+    pub fn are_whole(&self) -> bool {
+        self.slices.is_empty()
     }
 
     #[inline(always)]
     fn slice(&self, string: ObjectIndex) -> Option<(Slice, Value)> {
-        if self.slices.is_empty() { None } else { self.slices.get(&string).copied() }
+        if self.are_whole() { None } else { self.slices.get(&string).copied() }
     }
 
     /// Whether no other array has this value. False may also mean that it is not known.
     #[inline(always)]
     pub fn has_one_array(&self, value: Value) -> bool {
-        self.slices.is_empty() && !self.graph.has_copies(value.0)
+        self.are_whole() && !self.graph.has_copies(value.0)
     }
 
     /// The characters of its array that a String does not use, up to JDK 7u5.
@@ -197,7 +209,7 @@ impl<'a> Strings<'a> {
     /// Reads texts from the file, at most `max_characters` of each. A lone surrogate becomes U+FFFD.
     pub fn read(&self, texts: &[Text], max_characters: usize) -> Result<Vec<String>, Error> {
         let ids: Vec<_> = texts.iter().map(|text| self.graph.id(self.array_of(text.value))).collect();
-        let max_bytes = if self.slices.is_empty() { max_characters.saturating_mul(2) } else { usize::MAX };
+        let max_bytes = if self.are_whole() { max_characters.saturating_mul(2) } else { usize::MAX };
         let arrays = self.graph.dump.fetch(ids.clone(), max_bytes)?;
 
         // UTF-16 in a `byte[]` is in the dumped machine's own order.

@@ -42,7 +42,8 @@ pub(crate) fn parse(bytes: &[u8], header: Header, visitor: &mut impl Visitor) ->
     }
 }
 
-#[inline(never)]
+// Visitors count bits for every reference, which baseline x86-64 has no instruction for.
+#[multiversion::multiversion(targets("x86_64+popcnt+bmi1+bmi2+movbe"))]
 fn parse_with_ids<const ID: usize>(bytes: &[u8], is_android: bool, visitor: &mut impl Visitor) -> (usize, Pause) {
     let mut rest = bytes;
     loop {

@@ -2,18 +2,14 @@
 
 use std::sync::Mutex;
 
-use hashbrown::HashMap;
 use heapfold_graph::parallel::{Bits, Buckets};
 use heapfold_graph::{ObjectIndex, Strings, Text, Value};
-use heapfold_model::java::MAX_ENUM_CONSTANTS;
 use rayon::prelude::*;
 
+use super::collector::Collector;
 use super::wiping::Spread;
 use crate::LiveHeap;
-use crate::owners::{Owner, Owners};
-
-/// A thread merges this many different holdings at most before it puts them in buckets.
-const MAX_RECENT: u64 = 100_000;
+use crate::owners::Owners;
 
 /// An owner's place among the names of those that hold Strings, which are sorted.
 pub type OwnerId = u32;
@@ -60,23 +56,7 @@ impl Holdings {
     pub fn collect(heap: &LiveHeap, strings: &Strings, owners: &Owners) -> Self {
         let (graph, liveness) = (&heap.graph, &heap.liveness);
         let (pinned, names) = (Bits::new(graph.rows()), Mutex::default());
-        let all_strings = strings.class().map_or(0, |class| graph.dump.instances(class));
-        let new_collector = || Collector {
-            heap,
-            strings,
-            owners,
-            pinned: &pinned,
-            names: &names,
-            ids: HashMap::new(),
-            recent: HashMap::new(),
-            max_recent: (all_strings / 64).clamp(1 << 12, MAX_RECENT) as usize,
-            buckets: Buckets::new(all_strings),
-            lone_strings: Vec::new(),
-            first_lone_texts: Vec::new(),
-            lone_array_bytes: 0,
-            lone_spread: Spread::default(),
-            live_strings: 0,
-        };
+        let new_collector = || Collector::new(heap, strings, owners, &pinned, &names);
 
         let string_bits = graph.bits_by_class(|class| Some(class) == strings.class());
         let holders = graph.bits_by_class(|class| graph.has_references(class) && Some(class) != strings.class());
@@ -86,7 +66,7 @@ impl Holdings {
             }
             collector.live_strings += liveness.among(rows.clone(), |word| string_bits[word]).count() as u64;
             for string in liveness.unreferred_among(rows, |word| string_bits[word]) {
-                collector.string(string, owners.nothing());
+                collector.reference(string, owners.nothing());
             }
         });
         owners.roots().for_each(|(target, owner)| collectors[0].reference(target, owner));
@@ -141,84 +121,4 @@ fn sort_and_merge(parts: Vec<Vec<Holding>>, sorted_id: &[OwnerId]) -> Vec<Holdin
     });
     holdings.shrink_to_fit();
     holdings
-}
-
-struct Collector<'a> {
-    heap: &'a LiveHeap,
-    strings: &'a Strings<'a>,
-    owners: &'a Owners<'a>,
-    pinned: &'a Bits,
-    /// Every thread's owners, numbered as they are met, and this thread's copy of the numbers.
-    names: &'a Mutex<HashMap<String, OwnerId>>,
-    ids: HashMap<Owner, OwnerId>,
-    recent: HashMap<Hold, u32>,
-    max_recent: usize,
-    buckets: Buckets<Holding>,
-    lone_strings: Vec<u64>,
-    first_lone_texts: Vec<(OwnerId, Text)>,
-    lone_array_bytes: u64,
-    lone_spread: Spread,
-    live_strings: u64,
-}
-
-impl Collector<'_> {
-    #[inline(always)]
-    fn reference(&mut self, target: ObjectIndex, owner: Owner) {
-        if self.strings.is_string(target) {
-            self.string(target, owner);
-        } else if self.strings.could_back_string(target) && self.heap.liveness.is_shared(target) {
-            self.pinned.insert(target);
-        }
-    }
-
-    #[inline(never)]
-    fn string(&mut self, string: ObjectIndex, owner: Owner) {
-        let array = self.strings.array(string);
-        if array == ObjectIndex::NULL {
-            return;
-        }
-        let owner = self.ids.get(&owner).copied().unwrap_or_else(|| self.first_meeting(owner));
-        let Text { value, is_utf16 } = self.strings.text(string, array);
-        let (shares_string, shares_array) = (self.heap.liveness.is_shared(string), self.heap.liveness.is_shared(array));
-        let is_partial = self.strings.unused_characters(string, array) > 0;
-        if is_partial && shares_array {
-            self.pinned.insert(array);
-        }
-
-        let is_plain = !(shares_string || shares_array || is_partial);
-        if is_plain && self.strings.has_one_array(value) {
-            self.lone_strings[owner as usize] += 1;
-            if self.lone_strings[owner as usize] <= MAX_ENUM_CONSTANTS as u64 {
-                self.first_lone_texts.push((owner, Text { value, is_utf16 }));
-            }
-            self.lone_array_bytes += self.heap.graph.bytes(array);
-            self.lone_spread.add(&self.heap.graph, array, 1);
-            return;
-        }
-        let array = if is_plain { ObjectIndex::NULL } else { array };
-        let string = if shares_string { string } else { ObjectIndex::NULL };
-        let references = self.recent.entry(Hold { value, array, string, owner, is_utf16 }).or_default();
-        *references = references.saturating_add(1);
-        if self.recent.len() >= self.max_recent {
-            self.flush();
-        }
-    }
-
-    #[cold]
-    fn first_meeting(&mut self, owner: Owner) -> OwnerId {
-        let name = self.owners.name(owner);
-        let mut names = self.names.lock().expect("no thread panics with the lock");
-        let next = names.len() as OwnerId;
-        let id = *names.entry(name).or_insert(next);
-        self.lone_strings.resize(names.len(), 0);
-        self.ids.insert(owner, id);
-        id
-    }
-
-    fn flush(&mut self) {
-        for (hold, references) in self.recent.drain() {
-            // Multiplying by 2^32 over the golden ratio spreads neighbouring indexes over the buckets.
-            self.buckets.push(hold.value.0.0.wrapping_mul(0x9E37_79B9), Holding { hold, references });
-        }
-    }
 }

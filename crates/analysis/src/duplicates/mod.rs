@@ -4,6 +4,7 @@
 //! follows from that value's holdings alone, so every figure is a sum over values and nothing is counted twice.
 //! Memory grows with the repeated values and the shared Strings, not with the number of Strings.
 
+mod collector;
 mod fixes;
 mod holdings;
 mod sums;

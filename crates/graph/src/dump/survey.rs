@@ -6,6 +6,7 @@ use heapfold_layout::{BasicType, Jvm};
 
 use super::landmarks::Landmarks;
 use crate::graph::AddressWriter;
+use crate::parallel::Memo;
 
 /// Arrays whose lengths differ by a multiple of this have the same padding under every alignment.
 pub(crate) const LENGTH_PERIOD: usize = Jvm::MAX_ALIGNMENT as usize;
@@ -72,11 +73,23 @@ pub(crate) struct Surveyed {
     pub version: Option<Vec<u8>>,
 }
 
+impl Surveyed {
+    /// A class's place in `counts`.
+    #[inline(never)]
+    fn place_of(&mut self, class: ObjectId) -> usize {
+        *self.count_of_class.entry(class).or_insert_with(|| {
+            self.counts.push(InstanceCount::default());
+            self.counts.len() - 1
+        })
+    }
+}
+
 pub(crate) struct Surveyor<'a> {
     seen: Surveyed,
     landmarks: Landmarks,
     /// Present if a graph will be built.
     addresses: Option<AddressWriter<'a>>,
+    count_of_class: Memo<usize>,
     version_array: ObjectId,
     block: Option<usize>,
     range: IdRange,
@@ -104,6 +117,7 @@ impl<'a> Surveyor<'a> {
             seen,
             landmarks,
             addresses,
+            count_of_class: Memo::default(),
             version_array,
             block: None,
             range: NO_IDS,
@@ -139,13 +153,6 @@ impl<'a> Surveyor<'a> {
             addresses.insert(id);
         }
     }
-
-    #[cold]
-    fn first_instance(&mut self, class: ObjectId) -> usize {
-        self.seen.count_of_class.insert(class, self.seen.counts.len());
-        self.seen.counts.push(InstanceCount::default());
-        self.seen.counts.len() - 1
-    }
 }
 
 impl Visitor for Surveyor<'_> {
@@ -167,7 +174,7 @@ impl Visitor for Surveyor<'_> {
 
     #[inline(always)]
     fn instance(&mut self, Instance { id, class, fields }: Instance) {
-        let index = self.seen.count_of_class.get(&class).copied().unwrap_or_else(|| self.first_instance(class));
+        let index = self.count_of_class.get(class.0, || self.seen.place_of(class));
         let count = &mut self.seen.counts[index];
         count.instances += 1;
         count.max_value_bytes = count.max_value_bytes.max(fields.bytes.len());

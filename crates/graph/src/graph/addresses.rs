@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use hashbrown::HashMap;
 use heapfold_hprof::ObjectId;
 
-use crate::parallel::{BitWriter, Bits, RankedBits};
+use crate::parallel::{BitWriter, Bits, Memo, RankedBits};
 use crate::{Error, ObjectIndex};
 
 const CHUNK_BITS_LOG: u32 = 20;
@@ -119,8 +119,19 @@ impl AddressMap {
     /// Null for an id that the dump does not hold.
     #[inline(always)]
     pub fn index(&self, id: ObjectId) -> ObjectIndex {
+        self.index_in(id, |chunk| self.first_bits.get(&chunk).copied())
+    }
+
+    /// The same, for a thread that asks often.
+    #[inline(always)]
+    pub fn index_with(&self, id: ObjectId, chunks: &mut Memo<Option<usize>>) -> ObjectIndex {
+        self.index_in(id, |chunk| chunks.get(chunk, || self.first_bits.get(&chunk).copied()))
+    }
+
+    #[inline(always)]
+    fn index_in(&self, id: ObjectId, first_bit: impl FnOnce(u64) -> Option<usize>) -> ObjectIndex {
         let bit = id.0 >> self.shift;
-        let Some(first_bit) = self.first_bits.get(&(bit >> CHUNK_BITS_LOG)) else { return ObjectIndex::NULL };
+        let Some(first_bit) = first_bit(bit >> CHUNK_BITS_LOG) else { return ObjectIndex::NULL };
         match self.bits.rank(first_bit + bit as usize % CHUNK_BITS) {
             Some(rank) if bit << self.shift == id.0 => ObjectIndex(rank + 1),
             _ => ObjectIndex::NULL,

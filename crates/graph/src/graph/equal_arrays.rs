@@ -1,10 +1,9 @@
 //! Finds the primitive arrays with equal contents, while keeping none of those contents.
 //!
-//! An array is known by a 128-bit SipHash under a key drawn for this run, so no file can be made to collide.
-//! Most copies meet an equal array in their thread's small table of recent digests. The arrays that do not are
-//! put in buckets and meet afterwards. Either way a copy comes to name a lower index, and the lowest names none.
+//! An array is known by its digest. Most copies meet an equal array in their thread's table of values that have
+//! repeated. The arrays that do not are put in buckets and meet afterwards. Either way a copy comes to name a
+//! lower index, and the lowest names none.
 
-use std::hash::{BuildHasher, Hasher, RandomState};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use hashbrown::HashTable;
@@ -12,34 +11,19 @@ use hashbrown::hash_table::Entry;
 use heapfold_hprof::Piece;
 use heapfold_layout::{BasicType, Jvm};
 use rayon::prelude::*;
-use siphasher::sip128::{Hasher128, SipHasher13};
 
+use super::Digester;
 use crate::ObjectIndex;
 use crate::parallel::{BitWriter, Bits, Buckets};
 
-const MAX_RECENT: u64 = 1 << 17;
+/// The most fingerprints that a thread keeps. Its table holds under half as many values.
+const MAX_FINGERPRINTS: u64 = 1 << 18;
 
 /// Digests are looked up this many at a time, so that their cache misses overlap.
 const BATCH: usize = 128;
 
 /// Words, so that a digest and an index take 20 bytes together.
 type Digest = [u32; 4];
-
-/// The keyed hash of one run.
-#[derive(Clone, Copy)]
-pub(crate) struct Digester(SipHasher13);
-
-impl Digester {
-    pub fn new() -> Self {
-        let random = RandomState::new();
-        Self(SipHasher13::new_with_keys(random.hash_one(0), random.hash_one(1)))
-    }
-
-    #[inline(always)]
-    pub fn digest(&self, bytes: &[u8]) -> u128 {
-        self.0.hash(bytes).as_u128()
-    }
-}
 
 /// What reading their contents tells of arrays.
 pub(crate) struct ArrayFacts {
@@ -65,17 +49,23 @@ impl ArrayFacts {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Seen {
     digest: Digest,
     array: ObjectIndex,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Recent {
+impl Seen {
+    #[inline(always)]
+    fn hash(&self) -> u64 {
+        u64::from(self.digest[3]) << 32 | u64::from(self.digest[0])
+    }
+}
+
+/// The lowest array that a thread has met of a value that seems to repeat.
+struct Repeated {
     seen: Seen,
-    /// Whether it has met a copy since it last saw off a newcomer. Unique values then do not evict repeated ones.
-    is_proven: bool,
+    has_copies: bool,
 }
 
 /// One thread's part of the search.
@@ -83,12 +73,12 @@ pub(super) struct ArrayReader<'a> {
     facts: &'a ArrayFacts,
     payloads: &'a [AtomicU32],
     digester: Digester,
-    /// The state of the array whose pieces are arriving.
-    hasher: SipHasher13,
+    /// Of the array whose pieces are arriving.
     is_blank: bool,
     batch: Vec<Seen>,
-    recent: Vec<Recent>,
-    recent_mask: usize,
+    /// A few bits of each recent digest. A value enters `repeated` when they turn up again, so unique ones stay out.
+    fingerprints: Vec<u16>,
+    repeated: HashTable<Repeated>,
     copies: BitWriter,
     unmatched: Buckets<Seen>,
 }
@@ -100,11 +90,10 @@ impl<'a> ArrayReader<'a> {
             facts,
             payloads,
             digester,
-            hasher: digester.0,
             is_blank: false,
             batch: Vec::with_capacity(BATCH),
-            recent: Vec::new(),
-            recent_mask: (arrays / 64).min(MAX_RECENT).next_power_of_two() as usize - 1,
+            fingerprints: vec![0; (arrays / 32).min(MAX_FINGERPRINTS).next_power_of_two() as usize],
+            repeated: HashTable::new(),
             copies: BitWriter::default(),
             unmatched: Buckets::new(arrays),
         }
@@ -125,18 +114,18 @@ impl<'a> ArrayReader<'a> {
         }
 
         let digest = if piece.start == 0 && piece.is_last {
-            self.digester.digest(bytes)
+            self.digester.digest(element, bytes)
         } else {
-            self.hasher.write(bytes);
+            self.digester.add_piece(bytes);
             if !piece.is_last {
                 return;
             }
-            std::mem::replace(&mut self.hasher, self.digester.0).finish128().as_u128()
+            self.digester.end_pieces(element)
         };
         if self.is_blank {
             self.facts.is_blank.insert(array);
         }
-        self.batch.push(Seen { digest: bytemuck::cast(digest ^ element as u128), array });
+        self.batch.push(Seen { digest: bytemuck::cast(digest), array });
         if self.batch.len() == BATCH {
             self.look_up_batch();
         }
@@ -144,25 +133,38 @@ impl<'a> ArrayReader<'a> {
 
     #[inline(never)]
     fn look_up_batch(&mut self) {
-        self.recent.resize(self.recent_mask + 1, Recent::default());
-        let place = |seen: &Seen| seen.digest[1] as usize & self.recent_mask;
-        std::hint::black_box(self.batch.iter().fold(0, |sum, seen| sum ^ self.recent[place(seen)].seen.array.0));
+        if self.repeated.len() > self.fingerprints.len() / 8 * 3 {
+            self.repeated.clear();
+        }
+        let mask = self.fingerprints.len() - 1;
+        let place = |seen: &Seen| seen.digest[1] as usize & mask;
+        // No branch waits for these reads, so they stand in for a prefetch.
+        let touch = |seen: &Seen| match self.repeated.iter_hash(seen.hash()).next() {
+            Some(repeated) => repeated.seen.digest[0] ^ repeated.seen.array.0,
+            None => self.fingerprints[place(seen)].into(),
+        };
+        std::hint::black_box(self.batch.iter().fold(0, |sum, seen| sum ^ touch(seen)));
 
         for seen in self.batch.drain(..) {
-            let recent = &mut self.recent[place(&seen)];
-            let is_equal = recent.seen.digest == seen.digest;
-            if is_equal && recent.seen.array < seen.array {
-                if !std::mem::replace(&mut recent.is_proven, true) {
-                    self.facts.has_copies.insert(recent.seen.array);
+            match self.repeated.find_mut(seen.hash(), |other| other.seen.digest == seen.digest) {
+                Some(lower) if lower.seen.array < seen.array => {
+                    if !std::mem::replace(&mut lower.has_copies, true) {
+                        self.facts.has_copies.insert(lower.seen.array);
+                    }
+                    self.payloads[usize::from(seen.array)].store(lower.seen.array.0, Relaxed);
+                    self.copies.insert(&self.facts.is_copy, seen.array);
+                    continue;
                 }
-                self.payloads[usize::from(seen.array)].store(recent.seen.array.0, Relaxed);
-                self.copies.insert(&self.facts.is_copy, seen.array);
-            } else {
-                if !std::mem::take(&mut recent.is_proven) || is_equal {
-                    recent.seen = seen;
+                Some(higher) => *higher = Repeated { seen, has_copies: false },
+                None => {
+                    let fingerprint = seen.digest[2] as u16;
+                    if std::mem::replace(&mut self.fingerprints[place(&seen)], fingerprint) == fingerprint {
+                        let repeated = Repeated { seen, has_copies: false };
+                        self.repeated.insert_unique(seen.hash(), repeated, |other| other.seen.hash());
+                    }
                 }
-                self.unmatched.push(seen.digest[2], seen);
             }
+            self.unmatched.push(seen.digest[2], seen);
         }
     }
 
@@ -170,19 +172,16 @@ impl<'a> ArrayReader<'a> {
     pub fn merge(readers: Vec<Self>) {
         let Some(&Self { facts, payloads, .. }) = readers.first() else { return };
         let unmatched = readers.into_iter().map(|mut reader| {
-            if !reader.batch.is_empty() {
-                reader.look_up_batch();
-            }
+            reader.look_up_batch();
             reader.copies.flush(&facts.is_copy);
             reader.unmatched
         });
-        let hash = |seen: &Seen| u64::from(seen.digest[3]) << 32 | u64::from(seen.digest[0]);
 
         Buckets::merge(unmatched).for_each_init(HashTable::<Seen>::new, |lowest, parts| {
             lowest.clear();
             let mut copies = Vec::new();
             for &seen in parts.iter().flatten() {
-                match lowest.entry(hash(&seen), |other| other.digest == seen.digest, hash) {
+                match lowest.entry(seen.hash(), |other| other.digest == seen.digest, Seen::hash) {
                     Entry::Vacant(entry) => _ = entry.insert(seen),
                     Entry::Occupied(entry) if entry.get().array < seen.array => copies.push(seen),
                     Entry::Occupied(mut entry) => copies.push(std::mem::replace(entry.get_mut(), seen)),
@@ -190,7 +189,7 @@ impl<'a> ArrayReader<'a> {
             }
             for copy in copies {
                 let original =
-                    lowest.find(hash(&copy), |other| other.digest == copy.digest).map_or(copy.array, |seen| seen.array);
+                    lowest.find(copy.hash(), |other| other.digest == copy.digest).map_or(copy.array, |seen| seen.array);
                 if original != copy.array {
                     payloads[usize::from(copy.array)].store(original.0, Relaxed);
                     facts.is_copy.insert(copy.array);

@@ -9,9 +9,9 @@ use hashbrown::HashMap;
 use heapfold_hprof::{Array, Instance, ObjectId, Piece, Visitor};
 use heapfold_layout::BasicType;
 
-use super::equal_arrays::{ArrayFacts, ArrayReader, Digester};
-use super::{AddressMap, Contents};
-use crate::parallel::Bits;
+use super::equal_arrays::{ArrayFacts, ArrayReader};
+use super::{AddressMap, Contents, Digester};
+use crate::parallel::{Bits, Memo};
 use crate::strings::{Slice, StringFields};
 use crate::{ClassIndex, Dump, Error, Form, ObjectIndex, Sizes, Slot};
 
@@ -110,6 +110,8 @@ pub(super) fn link(dump: &Dump, addresses: &AddressMap, plan: &Plan) -> Result<C
     let new_linker = || Linker {
         shared,
         arrays: ArrayReader::new(&columns.arrays, shared.payloads, digester, read_arrays),
+        chunks: Memo::default(),
+        classes: Memo::default(),
         reservation: 0..0,
         current_array: (ObjectIndex::NULL, 0),
         slices: Vec::new(),
@@ -153,6 +155,8 @@ struct Shared<'a> {
 struct Linker<'a> {
     shared: Shared<'a>,
     arrays: ArrayReader<'a>,
+    chunks: Memo<Option<usize>>,
+    classes: Memo<Option<ClassIndex>>,
     reservation: Range<usize>,
     /// The array whose pieces are arriving, and where its edges start.
     current_array: (ObjectIndex, usize),
@@ -163,9 +167,9 @@ struct Linker<'a> {
 impl Linker<'_> {
     /// Gives an object its class. `None` if the record is to be left out.
     #[inline(always)]
-    fn enter(&self, id: ObjectId, class: Option<ClassIndex>) -> Option<ObjectIndex> {
+    fn enter(&mut self, id: ObjectId, class: Option<ClassIndex>) -> Option<ObjectIndex> {
         let Shared { addresses, plan, classes_low, classes_high, .. } = &self.shared;
-        let (object, class) = (addresses.index(id), class?);
+        let (object, class) = (addresses.index_with(id, &mut self.chunks), class?);
         let (low, high) = (&classes_low[usize::from(object)], classes_high.get(usize::from(object)));
         let is_taken = || low.load(Relaxed) != 0 || high.is_some_and(|high| high.load(Relaxed) != 0);
         if object == ObjectIndex::NULL || plan.repeated_ids > 0 && is_taken() {
@@ -178,7 +182,7 @@ impl Linker<'_> {
 
     #[inline(always)]
     fn resolve(&mut self, id: ObjectId) -> u32 {
-        let object = self.shared.addresses.index(id);
+        let object = self.shared.addresses.index_with(id, &mut self.chunks);
         self.dangling_references += u64::from(object == ObjectIndex::NULL && id != ObjectId::NULL);
         object.0
     }
@@ -251,7 +255,8 @@ impl Linker<'_> {
 impl Visitor for Linker<'_> {
     #[inline(always)]
     fn instance(&mut self, Instance { id, class, fields }: Instance) {
-        let (plan, class) = (self.shared.plan, self.shared.instance_classes.get(&class).copied());
+        let Shared { plan, instance_classes, .. } = self.shared;
+        let class = self.classes.get(class.0, || instance_classes.get(&class).copied());
         let (Some(object), Some(class)) = (self.enter(id, class), class) else { return };
         match &plan.slots[usize::from(class)][..] {
             [] => {}

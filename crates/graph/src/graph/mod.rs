@@ -10,6 +10,7 @@
 //! | a primitive array | its length, or if it is a copy, an equal array with a lower index |
 
 mod addresses;
+mod digest;
 mod equal_arrays;
 mod link;
 mod sweep;
@@ -18,7 +19,7 @@ use heapfold_hprof::{ObjectId, Reader, RootKind};
 use heapfold_layout::BasicType;
 
 pub(crate) use self::addresses::{AddressMap, AddressSet, AddressWriter};
-pub(crate) use self::equal_arrays::Digester;
+pub(crate) use self::digest::Digester;
 use self::link::{Columns, Plan};
 use crate::{Assumptions, Class, ClassIndex, Dump, Error, Form, Sizes, Slot};
 
@@ -164,10 +165,16 @@ impl Graph {
     /// The lowest primitive array with the same type and contents, among those that [`Contents`] had read.
     #[inline(always)]
     pub fn original(&self, mut array: ObjectIndex) -> ObjectIndex {
-        while self.columns.arrays.is_copy.has(array) {
-            array = ObjectIndex(self.columns.payloads[usize::from(array)]);
+        while let Some(lower) = self.lower_equal(array) {
+            array = lower;
         }
         array
+    }
+
+    /// For a copy, an equal array with a lower index. Unlike [`Graph::original`], this reads the copy's row only.
+    #[inline(always)]
+    pub fn lower_equal(&self, array: ObjectIndex) -> Option<ObjectIndex> {
+        self.columns.arrays.is_copy.has(array).then(|| ObjectIndex(self.columns.payloads[usize::from(array)]))
     }
 
     /// Whether an [`Graph::original`] has any copy, live or not.

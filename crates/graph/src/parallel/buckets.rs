@@ -14,7 +14,7 @@ pub struct Buckets<T>(Vec<Vec<T>>);
 impl<T: Send> Buckets<T> {
     /// Buckets for all threads' items together, of which there will be at most about `items`.
     pub fn new(items: u64) -> Self {
-        Self((0..(items / ITEMS_PER_BUCKET).clamp(8, MAX_BUCKETS).next_power_of_two()).map(|_| Vec::new()).collect())
+        Self((0..(items / ITEMS_PER_BUCKET).clamp(8, MAX_BUCKETS)).map(|_| Vec::new()).collect())
     }
 
     /// Adds an item. Those with equal hashes meet in one bucket.
