@@ -12,8 +12,8 @@ pub const TABLE_ENTRY_BYTES: u64 = 40;
 /// Heap bytes that a weak interner adds per value. Guava's measures 36 to 42.
 pub const INTERNER_ENTRY_BYTES: u64 = 40;
 
-/// Resident native bytes that `String.intern()` adds per value.
-pub const JVM_INTERNER_ENTRY_BYTES: u64 = 48;
+/// Resident native bytes that `String.intern()` adds per value. JDK 11 to 25 measure 43 to 49, and JDK 8 less.
+pub const JVM_INTERNER_ENTRY_BYTES: u64 = 45;
 
 /// The share of the live heap, in percent, that a JVM option must save to be worth a change.
 pub const WORTHWHILE_PERCENT: u64 = 2;
