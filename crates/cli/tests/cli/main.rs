@@ -8,6 +8,7 @@ mod check;
 mod class_layouts;
 mod damage;
 mod diff;
+mod docs;
 mod export;
 mod formats;
 mod histo;

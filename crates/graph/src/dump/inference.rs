@@ -49,7 +49,7 @@ pub(crate) fn infer(
     assumed: Assumptions,
 ) -> Inference {
     let runtime = runtime(classes, header);
-    let known = assumed.release.or(stated.filter(|_| runtime != Runtime::Android));
+    let known = assumed.release.or(stated.or_else(|| jdk_6(classes)).filter(|_| runtime != Runtime::Android));
     let release = known.unwrap_or_else(|| guess_release(classes));
     let aligned = (census.ids_are_addresses() && census.id_bits != 0).then(|| census.id_bits.isolate_lowest_one());
     let alignment = aligned.map_or(8, |alignment| alignment.min(Jvm::MAX_ALIGNMENT.into()) as u32);
@@ -126,6 +126,14 @@ fn from_string_gap(classes: &Classes, census: &Census) -> Option<[u32; 2]> {
         40 => Some([16, 8]),
         _ => None,
     }
+}
+
+/// JDK 6's 32-bit client JVM leaves its version constant null. A class new in 6 and none new in 7 tell instead.
+fn jdk_6(classes: &Classes) -> Option<Release> {
+    let has = |class| classes.by_name(class).is_some();
+    let lacks_version = classes.static_bits("sun.misc.Version", "java_version") == Some(0);
+    let is_6 = has("java.util.concurrent.locks.AbstractOwnableSynchronizer") && !has("java.lang.AutoCloseable");
+    (lacks_version && is_6).then_some(Release::latest(6))
 }
 
 /// A release with the right size rules, for a dump whose version String is wiped or cut off.
