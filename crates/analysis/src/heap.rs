@@ -1,6 +1,8 @@
 //! A dump with its garbage told apart, and its description in findings.
 
-use heapfold_graph::{CountsAll, Dump, Graph, Liveness, Sizes, Tally};
+use heapfold_graph::stored::{Loader, Saver, Stored};
+use heapfold_graph::{Assumptions, CountsAll, Dump, Graph, Liveness, Sizes, Tally};
+use heapfold_hprof::Reader;
 use heapfold_layout::STRING_CLASS;
 use heapfold_model::dump::{DumpInfo, Live, LiveBasis, Runtime};
 
@@ -19,6 +21,16 @@ impl LiveHeap {
     /// Marks a graph.
     pub fn new(graph: Graph) -> Self {
         Self { liveness: Liveness::of(&graph), graph }
+    }
+
+    /// Stores a heap that was read without its contents. `None` if its dump is too odd to be stored.
+    pub fn save(&self, saver: &mut impl Saver) -> Option<()> {
+        self.graph.save(saver).map(|()| self.liveness.save(saver))
+    }
+
+    /// The heap that was stored for this dump, under the same assumptions.
+    pub fn load(reader: Reader, assumptions: Assumptions, loader: &mut impl Loader) -> Option<Self> {
+        Some(Self { graph: Graph::load(reader, assumptions, loader)?, liveness: Liveness::load(loader)? })
     }
 
     /// Whether a sanitiser has cleared the fields of objects. A dump that is cut short only lacks some.

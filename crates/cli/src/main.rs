@@ -16,9 +16,6 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-#[global_allocator]
-static ALLOCATOR: heapfold_memory::Allocator = heapfold_memory::Allocator;
-
 fn main() -> ExitCode {
     let status = commands::Cli::parse().run().unwrap_or_else(|failure| failure.report());
     ExitCode::from(status as u8)

@@ -10,6 +10,8 @@ use heapfold_model::Versioned;
 use heapfold_report::text::DEFAULT_ROWS;
 use serde::Serialize;
 
+#[cfg(target_os = "linux")]
+pub use self::draft::unnamed;
 pub use self::draft::{Draft, refuse_clashes, write_file};
 pub use self::tables::Destination;
 use crate::failure::Failure;

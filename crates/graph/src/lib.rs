@@ -14,6 +14,7 @@ mod error;
 mod graph;
 mod liveness;
 pub mod parallel;
+pub mod stored;
 mod strings;
 
 pub use dump::{

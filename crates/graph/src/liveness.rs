@@ -10,6 +10,7 @@ use heapfold_layout::STRING_CLASS;
 use rayon::prelude::*;
 
 use crate::parallel::{Bits, traverse};
+use crate::stored::{Loader, Saver, Stored};
 use crate::{Graph, ObjectIndex, Sizes, Tally};
 
 /// Under this share of the bytes, in percent, unreachable objects are taken to be held by the JVM.
@@ -164,6 +165,28 @@ impl Liveness {
     #[inline(always)]
     pub fn stray_word(&self, index: usize) -> u64 {
         self.reached.get(index).map_or(0, |reached| !reached)
+    }
+}
+
+impl Stored for Liveness {
+    fn save(&self, saver: &mut impl Saver) {
+        saver.value(self.counts_all.map_or(u8::MAX, |reason| reason as u8)).value([self.live, self.unreachable]);
+        saver.column(&self.reached);
+        [&self.referred, &self.shared].iter().for_each(|bits| bits.save(saver));
+    }
+
+    fn load(loader: &mut impl Loader) -> Option<Self> {
+        let reasons = [CountsAll::LittleGarbage, CountsAll::RootsMissing, CountsAll::VirtualThreadStacksMissing];
+        let (reason, [live, unreachable]): (u8, [Tally; 2]) = (loader.value()?, loader.value()?);
+        let (counts_all, reached) = (reasons.into_iter().find(|&known| known as u8 == reason), loader.column()?);
+        Some(Self {
+            counts_all,
+            live,
+            unreachable,
+            reached,
+            referred: Bits::load(loader)?,
+            shared: Bits::load(loader)?,
+        })
     }
 }
 

@@ -53,7 +53,8 @@ impl StringFields {
 }
 
 /// The characters of its array that a String covers, up to JDK 7u5.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(crate) struct Slice {
     string: ObjectIndex,
     offset: u32,

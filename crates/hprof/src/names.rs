@@ -39,6 +39,10 @@ impl Names {
         self.classes.contains_key(&id)
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.symbols.is_empty() && self.classes.is_empty()
+    }
+
     pub(crate) fn extend(&mut self, later: Self) {
         for (id, range) in later.symbols {
             self.add_symbol(id, &later.text[range]);

@@ -19,6 +19,8 @@ pub struct Reader {
     lengths: Vec<u64>,
     damage: Vec<Damage>,
     straddling_records: u64,
+    /// Whether names lay among the heap records, where only a survey finds them.
+    has_late_names: bool,
 }
 
 impl Reader {
@@ -39,6 +41,7 @@ impl Reader {
             lengths: Vec::new(),
             damage: Vec::new(),
             straddling_records: 0,
+            has_late_names: false,
         })
     }
 
@@ -76,12 +79,26 @@ impl Reader {
             }
             self.damage
                 .extend(walked.damage.into_iter().map(|damage| Damage { offset: offset + damage.offset, ..damage }));
+            self.has_late_names |= !walked.names.is_empty();
             self.names.extend(walked.names);
             self.straddling_records += walked.straddling_records;
             self.lengths.push(walked.bytes);
             offset += walked.bytes;
         }
         Ok(Some(visitors))
+    }
+
+    /// The blocks that the survey proved, if they are all that it found out: no damage, and no oddity.
+    pub fn blocks(&self) -> Option<Vec<[u64; 4]>> {
+        let block = |(start, &length): (&BlockStart, _)| [start.position, start.skip, start.segment_left, length];
+        let is_plain = self.damage.is_empty() && self.straddling_records == 0 && !self.has_late_names;
+        is_plain.then(|| self.starts.iter().zip(&self.lengths).map(block).collect())
+    }
+
+    /// Takes the [`Reader::blocks`] of the same file in place of a survey.
+    pub fn assume_blocks(&mut self, blocks: &[[u64; 4]]) {
+        let block = |&[position, skip, segment_left, length]: &[u64; 4]| (BlockStart { position, skip, segment_left }, length);
+        (self.starts, self.lengths) = blocks.iter().map(block).unzip();
     }
 
     /// A later pass, over the blocks that are `wanted`. Returns each thread's visitor.

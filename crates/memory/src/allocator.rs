@@ -3,7 +3,9 @@
 #![expect(unsafe_code, reason = "an allocator hands out raw memory")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 use std::sync::OnceLock;
@@ -34,8 +36,11 @@ pub fn set_limit(limit: Limit) {
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }
 
-/// The allocator to declare as `#[global_allocator]`.
-pub struct Allocator;
+struct Allocator;
+
+/// Declared here, since [`map_column`] gives a `Vec` memory that only this allocator can free.
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
 
 fn is_mapped(layout: Layout) -> bool {
     layout.size() >= MAPPED_BYTES && layout.align() <= HEADER_BYTES
@@ -79,6 +84,35 @@ fn map_file(folder: &Path, length: usize) -> io::Result<*mut u8> {
     }
     // SAFETY: the kernel picks the address, and the file has no name by which anything could change it.
     Ok(unsafe { mm::mmap(null_mut(), length, ProtFlags::READ | ProtFlags::WRITE, MapFlags::SHARED, &file, 0) }?.cast())
+}
+
+/// What must lie before a column in a file, from a multiple of [`COLUMN_ALIGNMENT`], for it to be mapped.
+pub const COLUMN_HEADER: [u8; HEADER_BYTES] = [1; HEADER_BYTES];
+
+/// A multiple of every page size.
+pub const COLUMN_ALIGNMENT: u64 = 64 << 10;
+
+/// The `length` items that follow a [`COLUMN_HEADER`] at `offset` in a file, whose pages are read as they are used.
+///
+/// Nothing may write to the file or shorten it while the result lives, which only its keeper can see to.
+pub fn map_column<T: bytemuck::Pod>(file: &File, offset: u64, length: usize) -> io::Result<Vec<T>> {
+    let layout = Layout::array::<T>(length).map_err(io::Error::other)?;
+    let (end, mut header) = (offset.saturating_add((HEADER_BYTES + layout.size()) as u64), [0; HEADER_BYTES]);
+    file.read_exact_at(&mut header, offset)?;
+    if header != COLUMN_HEADER || end > file.metadata()?.len() {
+        return Err(io::ErrorKind::InvalidData.into());
+    } else if !is_mapped(layout) {
+        let mut column = vec![T::zeroed(); length];
+        file.read_exact_at(bytemuck::cast_slice_mut(&mut column), offset + HEADER_BYTES as u64)?;
+        return Ok(column);
+    }
+    let (access, flags) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE | MapFlags::NORESERVE);
+    // SAFETY: the kernel picks the address, and the file holds the whole mapping. That is what `map` makes for this
+    // layout when it spills, header included, so the global allocator can free or move it. Any bytes are a `T`.
+    unsafe {
+        let start = mm::mmap(null_mut(), HEADER_BYTES + layout.size(), access, flags, file, offset)?;
+        Ok(Vec::from_raw_parts(start.byte_add(HEADER_BYTES).cast(), length, length))
+    }
 }
 
 fn advise(start: *mut u8, size: usize) -> *mut u8 {

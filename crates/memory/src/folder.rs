@@ -12,8 +12,9 @@ pub fn disk_folder(others: &[&Path]) -> PathBuf {
     on_disk.or_else(|| writable.next()).unwrap_or(&system).to_owned()
 }
 
+/// Whether the files in a folder are kept in memory.
 #[cfg(target_os = "linux")]
-fn is_memory(folder: &Path) -> bool {
+pub fn is_memory(folder: &Path) -> bool {
     const TMPFS_AND_RAMFS: [u32; 2] = [0x0102_1994, 0x8584_58f6];
     rustix::fs::statfs(folder).is_ok_and(|system| TMPFS_AND_RAMFS.contains(&(system.f_type as u32)))
 }

@@ -1,6 +1,6 @@
 //! Keeps a process under a memory limit, with no change to the code that allocates.
 //!
-//! [`Allocator`] gives each large allocation a mapping of its own. Under the limit the mapping is anonymous, in
+//! Its global allocator gives each large allocation a mapping of its own. Under the limit the mapping is anonymous, in
 //! huge pages. Past it the mapping is of an unnamed temporary file, whose pages the kernel can write out and
 //! take back. So the same `Vec` code runs in memory or on disk, and gives the same results.
 //!
@@ -18,11 +18,10 @@ pub use folder::disk_folder;
 cfg_select! {
     target_os = "linux" => {
         mod allocator;
-        pub use allocator::{Allocator, set_limit};
+        pub use allocator::{COLUMN_ALIGNMENT, COLUMN_HEADER, map_column, set_limit};
+        pub use folder::is_memory;
     }
     _ => {
-        pub use std::alloc::System as Allocator;
-
         /// Does nothing on this system.
         pub fn set_limit(_: Limit) {}
     }

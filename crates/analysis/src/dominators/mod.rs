@@ -9,6 +9,7 @@
 
 mod search;
 mod semi_nca;
+mod stored;
 mod strength;
 mod twigs;
 

@@ -13,6 +13,7 @@ mod label;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use heapfold_graph::parallel::{RankedBits, traverse};
+use heapfold_graph::stored::{Loader, Saver, Stored};
 use heapfold_graph::{ClassIndex, Error, Form, Graph, ObjectIndex, Slot};
 use heapfold_layout::BasicType;
 use rayon::prelude::*;
@@ -64,12 +65,10 @@ pub struct Owners<'a> {
 impl<'a> Owners<'a> {
     /// Finds the owner of each live container.
     pub fn of(heap: &'a LiveHeap) -> Result<Self, Error> {
-        let graph = &heap.graph;
-        let holders = Holders::new(graph)?;
-        let plans: Vec<_> = graph.dump.classes.iter().map(|(class, _)| plan(graph, &holders, class)).collect();
-        let containers = RankedBits::new(graph.bits_by_class(|class| plans[usize::from(class)].container.is_some()));
-        let claims = vec![0; containers.count() as usize].into_iter().map(AtomicU64::new).collect();
-        let owners = Self { graph, holders, plans, containers, claims };
+        let (graph, mut owners) = (&heap.graph, Self::unclaimed(&heap.graph)?);
+        owners.containers =
+            RankedBits::new(graph.bits_by_class(|class| owners.plans[usize::from(class)].container.is_some()));
+        owners.claims = vec![0; owners.containers.count() as usize].into_iter().map(AtomicU64::new).collect();
 
         let claiming = graph.bits_by_class(|class| owners.plans[usize::from(class)].claims);
         graph.sweep().for_each(|rows| {
@@ -87,6 +86,27 @@ impl<'a> Owners<'a> {
         owners.roots().for_each(|(target, owner)| owners.claim_from_outside(target, owner, &mut claimed));
         owners.spread(claimed);
         Ok(owners)
+    }
+
+    fn unclaimed(graph: &'a Graph) -> Result<Self, Error> {
+        let holders = Holders::new(graph)?;
+        let plans = graph.dump.classes.iter().map(|(class, _)| plan(graph, &holders, class)).collect();
+        Ok(Self { graph, holders, plans, containers: RankedBits::new(Vec::new()), claims: Vec::new() })
+    }
+
+    /// Stores the owners, for [`Owners::load`].
+    pub fn save(&self, saver: &mut impl Saver) {
+        self.containers.save(saver);
+        self.claims.save(saver);
+    }
+
+    /// The owners that were stored for this heap.
+    pub fn load(heap: &'a LiveHeap, loader: &mut impl Loader) -> Option<Self> {
+        Some(Self {
+            containers: Stored::load(loader)?,
+            claims: Stored::load(loader)?,
+            ..Self::unclaimed(&heap.graph).ok()?
+        })
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hashbrown::HashMap;
+use heapfold_graph::stored::{Loader, Saver, Stored};
 use heapfold_graph::{ClassIndex, Graph, ObjectIndex};
 use heapfold_model::names::package;
 use heapfold_model::retained::{Branch, GroupRow, Grouping, ObjectRow, Reach, Retained};
@@ -39,7 +40,7 @@ pub struct Question<'a> {
 }
 
 /// The findings of `heapfold retained`.
-pub fn retained(heap: &LiveHeap, owners: &Owners, question: &Question) -> Retained {
+pub fn retained(heap: &LiveHeap, retention: Option<&Retention>, question: &Question) -> Retained {
     let mut findings = Retained {
         dump: heap.info(),
         under: question.under.map(|subject| subject.name.clone()),
@@ -49,7 +50,7 @@ pub fn retained(heap: &LiveHeap, owners: &Owners, question: &Question) -> Retain
         groups: None,
         withheld: None,
     };
-    let Some(retention) = Retention::of(heap, owners) else {
+    let Some(retention) = retention else {
         return Retained { withheld: Some(REFERENCES_WIPED.to_owned()), ..findings };
     };
     let parents = question.under.map_or(vec![ObjectIndex::NULL], |subject| retention.outermost(&subject.objects));
@@ -91,6 +92,23 @@ impl<'a> Retention<'a> {
         dominators.nodes().par_iter().for_each(|&node| owners.for_each_held(node, claim));
         owners.roots().for_each(|(root, owner)| claim(root, owner));
         Some(Self { heap, graph: &heap.graph, owners, dominators, holders })
+    }
+
+    /// Stores the tree, for [`Retention::load`].
+    pub fn save(&self, saver: &mut impl Saver) {
+        self.dominators.save(saver);
+        self.holders.save(saver);
+    }
+
+    /// The tree that was stored for this heap.
+    pub fn load(heap: &'a LiveHeap, owners: &'a Owners<'a>, loader: &mut impl Loader) -> Option<Self> {
+        Some(Self {
+            heap,
+            graph: &heap.graph,
+            owners,
+            dominators: Dominators::load(heap, loader)?,
+            holders: Stored::load(loader)?,
+        })
     }
 
     /// The whole live heap as a nested tree of bounded size, as a treemap needs it.

@@ -3,13 +3,10 @@
 use std::path::PathBuf;
 
 use heapfold_analysis::inspect::{Limits, inspect};
-use heapfold_analysis::owners::Owners;
-use heapfold_analysis::retained::Retention;
-use heapfold_graph::Contents;
 use heapfold_report::text::{self, DEFAULT_ROWS, VALUE_WIDTH};
 
 use super::retained::subject;
-use crate::dump::{self, DumpOptions};
+use crate::dump::{self, DumpOptions, IndexOptions};
 use crate::failure::Outcome;
 use crate::output::Format;
 
@@ -28,19 +25,20 @@ pub struct InspectCommand {
     top: Option<usize>,
     #[command(flatten)]
     options: DumpOptions,
+    #[command(flatten)]
+    index: IndexOptions,
 }
 
 impl InspectCommand {
     pub fn run(self, format: Format) -> Outcome {
         let mut limits = if format.json { JSON_LIMITS } else { Limits { rows: DEFAULT_ROWS, characters: VALUE_WIDTH } };
         limits.rows = self.top.unwrap_or(limits.rows);
-        let findings = self.options.with_heap(&self.dump, Contents::None, |heap| {
+        let findings = self.options.with_retention(&self.dump, &self.index, |heap, owners, retention| {
             let subject = match subject(heap, &self.target) {
                 Ok(subject) => subject,
                 Err(failure) => return Ok(Err(failure)),
             };
-            let owners = Owners::of(heap)?;
-            inspect(heap, &owners, Retention::of(heap, &owners).as_ref(), &subject, limits).map(Ok)
+            inspect(heap, owners, retention, &subject, limits).map(Ok)
         })??;
         format.print(&findings, |findings| text::inspect(findings, &self.dump))?;
         Ok(dump::status(&findings.dump))

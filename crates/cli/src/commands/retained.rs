@@ -3,14 +3,12 @@
 use std::path::PathBuf;
 
 use heapfold_analysis::LiveHeap;
-use heapfold_analysis::owners::Owners;
 use heapfold_analysis::retained::{Question, retained};
 use heapfold_analysis::subject::Subject;
-use heapfold_graph::Contents;
 use heapfold_model::retained::Grouping;
 use heapfold_report::text::{self, DEFAULT_ROWS, shell_word};
 
-use crate::dump::{self, DumpOptions};
+use crate::dump::{self, DumpOptions, IndexOptions};
 use crate::failure::{Failure, Outcome};
 use crate::output::Format;
 
@@ -32,6 +30,8 @@ pub struct RetainedCommand {
     top: Option<usize>,
     #[command(flatten)]
     options: DumpOptions,
+    #[command(flatten)]
+    index: IndexOptions,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]
@@ -49,9 +49,9 @@ impl RetainedCommand {
             By::Package => Some(Grouping::Package),
         };
         let top = self.top.unwrap_or(if format.json { DEFAULT_JSON_ROWS } else { DEFAULT_ROWS });
-        let mut findings = self.options.with_heap(&self.dump, Contents::None, |heap| {
+        let mut findings = self.options.with_retention(&self.dump, &self.index, |heap, _, retention| {
             Ok(match self.target.as_deref().map(|target| subject(heap, target)).transpose() {
-                Ok(under) => Ok(retained(heap, &Owners::of(heap)?, &Question { under: under.as_ref(), by, top })),
+                Ok(under) => Ok(retained(heap, retention, &Question { under: under.as_ref(), by, top })),
                 Err(failure) => Err(failure),
             })
         })??;

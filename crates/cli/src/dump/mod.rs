@@ -1,7 +1,10 @@
 //! Opens a dump for any command: the options that they share, the resources, and the exit status.
 
 mod errors;
+#[cfg(target_os = "linux")]
+mod index;
 mod progress;
+mod retention;
 
 use std::fs::File;
 use std::io::{self, IsTerminal};
@@ -20,6 +23,7 @@ use heapfold_model::dump::DumpInfo;
 use heapfold_model::units::{bytes, parse_bytes};
 
 use self::progress::ProgressBar;
+pub use self::retention::IndexOptions;
 use crate::failure::{Failure, Status, warn};
 
 /// Below this, what cannot spill would break the limit by itself.

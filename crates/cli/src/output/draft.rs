@@ -150,7 +150,7 @@ pub(super) fn refuse_dump(path: &Path) -> Result<(), Failure> {
 }
 
 #[cfg(target_os = "linux")]
-mod unnamed {
+pub mod unnamed {
     use std::os::fd::AsRawFd;
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags};
@@ -174,7 +174,7 @@ mod unnamed {
 }
 
 #[cfg(not(target_os = "linux"))]
-mod unnamed {
+pub mod unnamed {
     use super::{File, Path, io};
 
     pub fn create(_: &Path) -> io::Result<File> {

@@ -7,6 +7,7 @@ mod inference;
 mod landmarks;
 mod sizes;
 mod spelling;
+mod stored;
 mod survey;
 
 use hashbrown::HashMap;

@@ -11,7 +11,8 @@ use super::{ClassIndex, Dump, Form, Runtime};
 const MIN_INSTANCES_TO_SHOW_PADDING: u64 = 8;
 
 /// A number of objects and their size.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Tally {
     /// How many there are.
     pub objects: u64,

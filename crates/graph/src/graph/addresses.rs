@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 use heapfold_hprof::ObjectId;
 
 use crate::parallel::{BitWriter, Bits, Memo, RankedBits};
+use crate::stored::{Loader, Saver, Stored};
 use crate::{Error, ObjectIndex};
 
 const CHUNK_BITS_LOG: u32 = 20;
@@ -60,8 +61,7 @@ impl AddressSet {
         if bits.count() >= u32::MAX.into() {
             return Err(Error::TooManyObjects(bits.count()));
         }
-        let first_bits = numbers.iter().enumerate().map(|(order, &number)| (number, order * CHUNK_BITS)).collect();
-        Ok(AddressMap { shift: self.shift, numbers, first_bits, bits })
+        Ok(AddressMap::new(self.shift, numbers, bits))
     }
 }
 
@@ -111,6 +111,11 @@ pub(crate) struct AddressMap {
 }
 
 impl AddressMap {
+    fn new(shift: u32, numbers: Vec<u64>, bits: RankedBits) -> Self {
+        let first_bits = numbers.iter().enumerate().map(|(order, &number)| (number, order * CHUNK_BITS)).collect();
+        Self { shift, numbers, first_bits, bits }
+    }
+
     /// The number of different ids.
     pub fn count(&self) -> u64 {
         self.bits.count()
@@ -151,5 +156,15 @@ impl AddressMap {
     #[inline]
     fn id_at(&self, bit: usize) -> ObjectId {
         ObjectId((self.numbers[bit / CHUNK_BITS] << CHUNK_BITS_LOG | (bit % CHUNK_BITS) as u64) << self.shift)
+    }
+}
+
+impl Stored for AddressMap {
+    fn save(&self, saver: &mut impl Saver) {
+        self.bits.save(saver.value(self.shift).column(&self.numbers));
+    }
+
+    fn load(loader: &mut impl Loader) -> Option<Self> {
+        Some(Self::new(loader.value()?, loader.column()?, Stored::load(loader)?))
     }
 }

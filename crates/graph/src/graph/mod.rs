@@ -13,6 +13,7 @@ mod addresses;
 mod digest;
 mod equal_arrays;
 mod link;
+mod stored;
 mod sweep;
 
 use heapfold_hprof::{ObjectId, Reader, RootKind};

@@ -4,6 +4,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::stored::{Loader, Saver, Stored};
+
 /// A fixed number of bits, all clear at first. Pages that are never written take no memory.
 pub struct Bits(Vec<AtomicU64>);
 
@@ -120,6 +122,26 @@ impl RankedBits {
         let word = self.ranks.partition_point(|&below| below <= rank) - 1;
         let remaining = (self.ranks[word]..rank).fold(self.words[word], |bits, _| bits & (bits - 1));
         word * 64 + remaining.trailing_zeros() as usize
+    }
+}
+
+impl Stored for Bits {
+    fn save(&self, saver: &mut impl Saver) {
+        self.0.save(saver);
+    }
+
+    fn load(loader: &mut impl Loader) -> Option<Self> {
+        Stored::load(loader).map(Self)
+    }
+}
+
+impl Stored for RankedBits {
+    fn save(&self, saver: &mut impl Saver) {
+        saver.column(&self.words).column(&self.ranks).value(self.count);
+    }
+
+    fn load(loader: &mut impl Loader) -> Option<Self> {
+        Some(Self { words: loader.column()?, ranks: loader.column()?, count: loader.value()? })
     }
 }
 
