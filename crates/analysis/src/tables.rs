@@ -64,7 +64,7 @@ impl<'a> ObjectTables<'a> {
 
     fn objects(&self, part: usize, emit: Emit) {
         let (dump, graph) = (self.dump, self.graph);
-        for object in self.objects_in(part) {
+        let record = |object| {
             let class = graph.class(graph.class_of(object));
             let length = match class.form {
                 Form::Array(BasicType::Reference) => Some(graph.references(object).len() as u32),
@@ -72,8 +72,9 @@ impl<'a> ObjectTables<'a> {
                 Form::Instance | Form::Mirror => None,
             };
             let (id, live) = (self.id(object), self.duplicates.heap.liveness.is_live(object));
-            ObjectRecord { dump, id, class: &class.name, shallow_bytes: graph.bytes(object), length, live }.emit(emit);
-        }
+            ObjectRecord { dump, id, class: &class.name, shallow_bytes: graph.bytes(object), length, live }
+        };
+        in_bursts(self.objects_in(part).map(record), |record| record.emit(emit));
     }
 
     fn references(&self, part: usize, emit: Emit) {
@@ -112,11 +113,12 @@ impl<'a> ObjectTables<'a> {
 
     fn strings(&self, part: usize, emit: Emit) {
         let Duplicates { heap, strings, is_wiped, .. } = self.duplicates;
-        for (string, array, text) in self.strings_in(part) {
+        let record = |(string, array, text)| {
             let (id, array_id, live) = (self.id(string), self.id(array), heap.liveness.is_live(string));
             let (text_id, length) = ((!is_wiped).then_some(text_id(text) as u64), strings.measure(text).0);
-            StringRecord { dump: self.dump, id, array_id, text_id, length, live }.emit(emit);
-        }
+            StringRecord { dump: self.dump, id, array_id, text_id, length, live }
+        };
+        in_bursts(self.strings_in(part).map(record), |record| record.emit(emit));
     }
 
     /// The Strings' texts, read from the dump a batch at a time in order of address.
@@ -144,6 +146,19 @@ impl<'a> ObjectTables<'a> {
                 })
             }))
         })
+    }
+}
+
+/// Makes a few hundred rows before it hands any on, so that the cache misses of their look-ups overlap.
+fn in_bursts<T>(mut rows: impl Iterator<Item = T>, mut take: impl FnMut(T)) {
+    const BURST_ROWS: usize = 256;
+    let mut burst = Vec::with_capacity(BURST_ROWS);
+    loop {
+        burst.extend(rows.by_ref().take(BURST_ROWS));
+        if burst.is_empty() {
+            return;
+        }
+        burst.drain(..).for_each(&mut take);
     }
 }
 

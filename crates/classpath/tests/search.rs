@@ -140,6 +140,14 @@ fn a_class_that_a_jvm_would_not_load_is_an_error() {
     }
 }
 
+#[test]
+fn a_jar_cut_anywhere_gives_no_class() {
+    let jar = deflated(&[("a/B.class", copy("f"))]);
+    for length in 0..jar.len() {
+        assert!(search(&[("app.jar", jar[..length].to_vec())], &["app.jar"], 21).is_err(), "{length}");
+    }
+}
+
 fn mutated(bytes: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
     let byte = prop_oneof![any::<u8>(), 0..21_u8, Just(0xFF)];
     prop::collection::vec((0..bytes.len(), byte), 1..4).prop_map(move |edits| {

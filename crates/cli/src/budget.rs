@@ -21,6 +21,13 @@ const MAX_BUDGET_BYTES: u64 = 16 << 20;
 /// The most characters of the parser's message that are shown. It can quote a whole line.
 const MAX_CAUSE_CHARACTERS: usize = 300;
 
+/// The parser's words, and those of someone who writes a budget.
+const JARGON: [(&str, &str); 3] = [
+    ("unknown field", "unknown key"),
+    ("expected u32", "expected a whole number without quotes"),
+    ("expected u64", "expected a whole number without quotes"),
+];
+
 pub const BUDGET_HELP: &str = "`heapfold check DUMP --init --budget FILE` writes a budget to start from";
 
 const BASELINE_HELP: &str = "save one from a whole dump with `heapfold check DUMP --budget FILE --json`";
@@ -49,8 +56,9 @@ pub fn read(path: &Path) -> Result<Budget, Failure> {
     let mut budget: Budget = toml::from_str(&text).map_err(|error: toml::de::Error| {
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start).min(text.len())];
         let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-        let cause: String =
-            error.message().replace("unknown field", "unknown key").chars().take(MAX_CAUSE_CHARACTERS).collect();
+        let plainly = |cause: String, (rust, plain)| cause.replace(rust, plain);
+        let cause = JARGON.into_iter().fold(error.message().to_owned(), plainly);
+        let cause: String = cause.chars().take(MAX_CAUSE_CHARACTERS).collect();
         refuse(format!("line {line}: {cause}"))
     })?;
     // People write `byte[]` for `[B`.

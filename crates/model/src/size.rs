@@ -158,6 +158,14 @@ mod tests {
 
     const SHAPES: [&str; 3] = ["{2*long,3*int,{ref}[4]}", "String(21,utf16).substring(5,9)[7]", "int[99999][99999][]"];
 
+    #[test]
+    fn a_shape_cut_inside_brackets_is_refused() {
+        for cut in SHAPES.iter().flat_map(|text| (0..text.len()).map(|length| &text[..length])) {
+            let is_open = cut.matches(['{', '(', '[']).count() > cut.matches(['}', ')', ']']).count();
+            assert!(cut.parse::<Shape>().is_err() || !is_open, "{cut}");
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

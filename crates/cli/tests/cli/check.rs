@@ -65,6 +65,7 @@ fn a_budget_that_could_pass_by_mistake_is_wrong_usage() {
         ("max_heap_bytes = '1,5 GiB'", "is not a size"),
         ("max_heap_bytes = -1", "is not a size"),
         ("max_heap_bytes = 1.5", "a whole number of bytes"),
+        ("[[class]]\nname = 'shop.Item'\nmax_instances = '5'", "line 3: invalid type: string \"5\", expected a whole"),
         ("# nothing", "sets no limit"),
         ("max_heap_bytes = 1\n[[class]]\nname = 'shop.Item'", "no limit on shop.Item"),
         ("schema = 2\nnew_key = 1", "its schema is 2"),

@@ -18,6 +18,7 @@ const DISCREET: &[&str] = &[
     "whatif app.hprof --flag --enum shop.Login.password",
     "whatif app.hprof --intern shop.Login.passwrd",
     "waste app.hprof",
+    "inspect app.hprof shop.Logn",
     "retained app.hprof",
     "retained app.hprof java.lang.Thread --by class",
     "retained app.hprof shop.Logn",
@@ -38,6 +39,7 @@ const REVEALING: &[&str] = &[
     "app.hprof --html values.html --values",
     "strings app.hprof --by value",
     "inspect app.hprof shop.Login.password",
+    "inspect app.hprof java.lang.Thread",
     "whatif app.hprof --enum shop.Login.password --values",
     "export app.hprof --objects --values --sqlite values.db",
 ];
