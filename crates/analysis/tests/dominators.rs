@@ -71,7 +71,10 @@ fn every_dominator_and_retained_size_is_petgraph_s() {
         let reached = &twins.reached(top, &[])[1..];
         let mut retained = vec![Tally::default(); twins.oracle.node_count()];
         for &node in reached {
-            theirs.dominators(node).unwrap().for_each(|above| retained[above.index()] += twins.weigh([node].into_iter()));
+            theirs
+                .dominators(node)
+                .unwrap()
+                .for_each(|above| retained[above.index()] += twins.weigh([node].into_iter()));
         }
         for &node in reached {
             assert_eq!(ours.retained(twins.object(node)), retained[node.index()], "seed {seed}");
@@ -93,10 +96,12 @@ fn deep_sizes_and_shortest_paths_are_petgraph_s() {
     for seed in 200..240 {
         let twins = Twins::random(seed);
         let (heap, owners) = (&twins.heap, Owners::of(&twins.heap).unwrap());
-        let (retention, distances) = (Retention::of(heap, &owners), dijkstra(&twins.oracle, NodeIndex::new(0), None, |_| 1));
+        let (retention, distances) =
+            (Retention::of(heap, &owners), dijkstra(&twins.oracle, NodeIndex::new(0), None, |_| 1));
         for node in twins.oracle.node_indices().skip(1).step_by(13) {
             let subject = Subject::find(heap, &twins.oracle[node].to_string()).unwrap();
-            let found = inspect(heap, &owners, retention.as_ref(), &subject, Limits { rows: 1, characters: 1 }).unwrap();
+            let found =
+                inspect(heap, &owners, retention.as_ref(), &subject, Limits { rows: 1, characters: 1 }).unwrap();
             assert_eq!(found.deep_bytes, twins.weigh(twins.reached(node, &[]).into_iter()).bytes, "seed {seed}");
             let steps: u64 = found.path.iter().map(|step| 1 + step.steps_omitted).sum();
             assert_eq!(steps, distances.get(&node).copied().unwrap_or(0), "seed {seed}");

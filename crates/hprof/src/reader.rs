@@ -97,7 +97,8 @@ impl Reader {
 
     /// Takes the [`Reader::blocks`] of the same file in place of a survey.
     pub fn assume_blocks(&mut self, blocks: &[[u64; 4]]) {
-        let block = |&[position, skip, segment_left, length]: &[u64; 4]| (BlockStart { position, skip, segment_left }, length);
+        let block =
+            |&[position, skip, segment_left, length]: &[u64; 4]| (BlockStart { position, skip, segment_left }, length);
         (self.starts, self.lengths) = blocks.iter().map(block).unzip();
     }
 

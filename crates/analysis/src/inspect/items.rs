@@ -41,9 +41,12 @@ pub(super) struct Items<'a> {
 }
 
 /// The values of some objects as text, each with whether it was cut short.
+type Texts = HashMap<ObjectIndex, (String, bool)>;
+
+/// What [`Items::read`] has read.
 pub(super) struct Shown<'a> {
     items: &'a Items<'a>,
-    texts: HashMap<ObjectIndex, (String, bool)>,
+    texts: Texts,
 }
 
 impl<'a> Items<'a> {
@@ -90,11 +93,11 @@ impl<'a> Items<'a> {
         if self.graph.class_of(object) == ClassIndex::array_of(BasicType::Char) {
             return Ok(Some(String::from_utf16be_lossy(&self.record(object, self.characters * 2)?)));
         }
-        Ok(self.texts(&[object], self.characters)?.pop().map(|(_, (text, _))| text))
+        Ok(self.texts(&[object], self.characters)?.remove(&object).map(|(text, _)| text))
     }
 
     /// The texts of those objects that are Strings or enum constants.
-    fn texts(&self, objects: &[ObjectIndex], characters: usize) -> Result<Vec<(ObjectIndex, (String, bool))>, Error> {
+    fn texts(&self, objects: &[ObjectIndex], characters: usize) -> Result<Texts, Error> {
         let (graph, strings) = (self.graph, &self.strings);
         let name =
             graph.dump.classes.by_name("java.lang.Enum").and_then(|class| graph.dump.classes.slot(class, "name"));
@@ -116,7 +119,7 @@ impl<'a> Items<'a> {
         let graph = self.graph;
         let objects: Vec<_> =
             held.filter_map(|held| if let Held::Object(object) = held { Some(object) } else { None }).collect();
-        let mut texts: HashMap<_, _> = self.texts(&objects, self.characters)?.into_iter().collect();
+        let mut texts = self.texts(&objects, self.characters)?;
         texts.extend(self.texts(whole.as_slice(), OWN_CHARACTERS)?);
 
         let boxed = |&object: &ObjectIndex| {

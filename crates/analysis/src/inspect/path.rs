@@ -26,6 +26,12 @@ pub(super) fn shortest(heap: &LiveHeap, dominators: &Dominators, target: ObjectI
     let Some((sources, reach)) = search(heap, dominators, backwards[backwards.len() - 1]) else {
         return (Vec::new(), Reach::Unreachable);
     };
+    // A twig holds no weak referent, but it can hold a soft one.
+    let is_referent = |&[object, referrer]: &[ObjectIndex; 2]| {
+        let position = dominators.strengths().referent_position(heap.graph.class_of(referrer));
+        position.is_some_and(|position| heap.graph.references(referrer)[position] == object)
+    };
+    let reach = if reach == Reach::Strong && backwards.array_windows().any(is_referent) { Reach::Soft } else { reach };
     let source = |&node: &ObjectIndex| Some(sources[dominators.number(node)?]).filter(|&source| source != node);
     let node = backwards.pop();
     backwards.extend(std::iter::successors(node, source));

@@ -8,8 +8,8 @@ use heapfold_dump_builder::HeapBuilder;
 use heapfold_layout::BasicType::{Byte, Long};
 
 use crate::support::dumps::{CONTAINERS, SECRET, SHOP, repeated_names, unpacked};
-use crate::support::scratch::Scratch;
 use crate::support::repository;
+use crate::support::scratch::Scratch;
 
 fn indexes(scratch: &Scratch) -> Vec<PathBuf> {
     fs::read_dir(scratch.path("cache")).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
@@ -33,7 +33,11 @@ fn the_second_question_gets_the_same_answer_from_the_index() {
     for dump in packed.into_iter().chain([unpacked(SHOP)]) {
         let scratch = Scratch::with_dump(dump);
         ask(&scratch, "retained app.hprof");
-        for question in ["retained app.hprof --by class", "inspect app.hprof java.lang.Thread", "inspect app.hprof java.lang.Integer --memory 16MiB"] {
+        for question in [
+            "retained app.hprof --by class",
+            "inspect app.hprof java.lang.Thread",
+            "inspect app.hprof java.lang.Integer --memory 16MiB",
+        ] {
             assert!(is_reused(&scratch, question), "{question}");
         }
     }

@@ -17,8 +17,19 @@ fn fields_and_elements_are_spelt_as_java_has_them_with_ids_of_either_width() {
         let mut heap = HeapBuilder::jdk(21);
         heap.id_bytes = id_bytes;
         let base = heap.class("app.Base", &[("open", Boolean)]);
-        let fields = [("id", Long), ("grade", Char), ("price", Double), ("name", Reference), ("none", Reference), ("code", Reference)];
-        let (class, name, code) = (heap.subclass("app.Item", base, &fields), heap.string("k\u{5024}"), heap.primitive_array(Byte, &[1, 255, 3]));
+        let fields = [
+            ("id", Long),
+            ("grade", Char),
+            ("price", Double),
+            ("name", Reference),
+            ("none", Reference),
+            ("code", Reference),
+        ];
+        let (class, name, code) = (
+            heap.subclass("app.Item", base, &fields),
+            heap.string("k\u{5024}"),
+            heap.primitive_array(Byte, &[1, 255, 3]),
+        );
         let item = heap.instance(class, &[u64::MAX, 65, 2.5_f64.to_bits(), name, 0, code, 1]);
         heap.static_field(class, "ONLY", item);
         let dump = Saved::new(heap.bytes());
@@ -40,7 +51,10 @@ fn a_class_retains_what_its_instances_share() {
         heap.root(twin);
     }
     let twins = json(["inspect", Saved::new(heap.bytes()).path(), "app.Twin"]);
-    assert_eq!(["objects", "shallow_bytes", "deep_bytes", "retained_bytes"].map(|key| &twins[key]), [2, 32, 1032, 1032]);
+    assert_eq!(
+        ["objects", "shallow_bytes", "deep_bytes", "retained_bytes"].map(|key| &twins[key]),
+        [2, 32, 1032, 1032]
+    );
     assert_eq!(column(&twins["largest"], "/retained_bytes"), json!([16, 16]));
 }
 

@@ -16,7 +16,9 @@ fn the_answer_is_the_program_s_field_and_its_id_leads_further_down() {
     let top = json(["retained", SHOP]);
     let first = &top["objects"][0];
     assert_eq!([&top["suspects"][0]["name"], &first["owner"]], ["com.shop.Shop.products"; 2]);
-    assert!(top["objects"].as_array().unwrap().len() == 100 && sum(&top["objects"]) <= top["total_bytes"].as_u64().unwrap());
+    assert!(
+        top["objects"].as_array().unwrap().len() == 100 && sum(&top["objects"]) <= top["total_bytes"].as_u64().unwrap()
+    );
 
     let under = json(["retained", SHOP, first["id"].as_str().unwrap(), "--by", "class"]);
     assert_eq!(under["total_bytes"], first["retained_bytes"]);
@@ -35,7 +37,8 @@ fn neither_threads_nor_memory_change_any_finding() {
 #[test]
 fn a_soft_reference_holds_and_a_weak_one_does_not() {
     let mut heap = HeapBuilder::jdk(21);
-    let (reference, holder) = (heap.class("java.lang.ref.Reference", &[("referent", Reference)]), heap.class("app.Cache", &[]));
+    let (reference, holder) =
+        (heap.class("java.lang.ref.Reference", &[("referent", Reference)]), heap.class("app.Cache", &[]));
     for (field, class) in [("soft", "java.lang.ref.SoftReference"), ("weak", "java.lang.ref.WeakReference")] {
         let (class, bytes) = (heap.subclass(class, reference, &[]), heap.primitive_array(Byte, &[1; 984]));
         let reference = heap.instance(class, &[bytes]);

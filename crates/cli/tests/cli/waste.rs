@@ -52,7 +52,11 @@ fn an_array_is_counted_once_and_never_for_a_string_a_cache_or_filler() {
     // With so little garbage the filler counts as live.
     let ballast = heap.string(&format!("{filler}").repeat(1000));
     heap.root(ballast);
-    let expected = json!([["zero-array", "app.A.zeros", 1, 32], ["duplicate-array", "app.A.key", 1, 32], ["duplicate-array", "app.B.key", 1, 32]]);
+    let expected = json!([
+        ["zero-array", "app.A.zeros", 1, 32],
+        ["duplicate-array", "app.A.key", 1, 32],
+        ["duplicate-array", "app.B.key", 1, 32]
+    ]);
     assert_eq!(findings(&heap), expected);
 }
 
@@ -110,7 +114,10 @@ fn the_plan_has_the_waste_and_prices_it_in_the_jvm_that_it_moves_to() {
     let steps = plan["plan"].as_array().unwrap();
     for (kind, objects) in [("empty-collection", 8000), ("sparse-collection", 4000), ("boxed-number", 12_000)] {
         let (finding, step) = (row(&waste["findings"], "kind", kind), row(&plan["plan"], "kind", kind));
-        assert_eq!(json!([objects, step["owners"][0], step["alone"]["net_bytes"]]), json!([finding["objects"], finding["owner"], finding["bytes"]]));
+        assert_eq!(
+            json!([objects, step["owners"][0], step["alone"]["net_bytes"]]),
+            json!([finding["objects"], finding["owner"], finding["bytes"]])
+        );
     }
     // Compact headers come first, and take an empty HashMap from 48 bytes to 40.
     let at = steps.iter().position(|step| step["kind"] == "empty-collection").unwrap();

@@ -51,7 +51,7 @@ pub fn query(database: &Connection, sql: &str) -> Vec<Value> {
         text => text.as_str().unwrap().into(),
     };
     let mut statement = database.prepare(sql).unwrap();
-    let names: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let names: Vec<_> = statement.column_names().map(str::to_owned).collect();
     let rows =
         statement.query_map([], |row| Ok(names.iter().map(|name| (name, cell(row.get_ref_unwrap(&**name)))).collect()));
     rows.unwrap().map(Result::unwrap).collect()
