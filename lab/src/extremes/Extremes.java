@@ -75,6 +75,7 @@ public class Extremes {
             case "classes" -> classes(count);
             case "map" -> map(count);
             case "chains" -> chains(count);
+            case "linked" -> new LinkedList<>(list(count, i -> null));
             case "garbage" -> new ArrayList<>(list(count, i -> "value-" + RANDOM.nextInt(1000)).subList(0, count / 10));
             default -> throw new IllegalArgumentException(args[0]);
         };

@@ -25,6 +25,8 @@ mod retained;
 mod secrets;
 mod simulate;
 mod sizes;
+#[cfg(target_os = "linux")]
+mod spilling;
 mod strings;
 mod summary;
 mod waste;

@@ -3,7 +3,7 @@
 //! The dumps in an archive come out one after another, like several dumps in one file.
 
 use std::io::{self, BufReader, Read};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 
 use super::{FileView, Stream};
 use crate::{Error, Format};
@@ -16,23 +16,29 @@ const MAX_LAYERS: u32 = 4;
 /// The largest window that `zstd --long` uses.
 const MAX_ZSTD_WINDOW_LOG: u32 = 31;
 
-type Chunks = SyncSender<io::Result<Vec<u8>>>;
+/// The sending end. Chunks come back once they are read, since a new one costs a page fault for each of its pages.
+struct Chunks {
+    full: SyncSender<io::Result<Vec<u8>>>,
+    used: Receiver<Vec<u8>>,
+}
 
 /// The receiving end. Dropping it ends the thread.
 pub(super) struct Unpacker {
-    chunks: Receiver<io::Result<Vec<u8>>>,
+    full: Receiver<io::Result<Vec<u8>>>,
+    used: Sender<Vec<u8>>,
     current: io::Cursor<Vec<u8>>,
 }
 
 impl Unpacker {
     pub fn start(file: FileView) -> Self {
-        let (sender, chunks) = sync_channel(8);
+        let ((full_sender, full), (used, used_receiver)) = (sync_channel(8), channel());
+        let chunks = Chunks { full: full_sender, used: used_receiver };
         std::thread::spawn(move || {
-            if let Err(error) = unpack_file(file, &sender) {
-                _ = sender.send(Err(error));
+            if let Err(error) = unpack_file(file, &chunks) {
+                _ = chunks.full.send(Err(error));
             }
         });
-        Self { chunks, current: io::Cursor::default() }
+        Self { full, used, current: io::Cursor::default() }
     }
 }
 
@@ -40,7 +46,9 @@ impl Stream for Unpacker {
     fn read_until(&mut self, buffer: &mut [u8], _: u64) -> io::Result<usize> {
         loop {
             match self.current.read(buffer)? {
-                0 if let Ok(chunk) = self.chunks.recv() => self.current = io::Cursor::new(chunk?),
+                0 if let Ok(chunk) = self.full.recv() => {
+                    _ = self.used.send(std::mem::replace(&mut self.current, io::Cursor::new(chunk?)).into_inner());
+                }
                 read => return Ok(read),
             }
         }
@@ -101,10 +109,12 @@ fn unpack(packed: &mut dyn Read, layers_left: u32, chunks: &Chunks) -> io::Resul
 
 fn send(dump: &mut impl Read, chunks: &Chunks) -> io::Result<()> {
     loop {
-        let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+        let mut chunk = chunks.used.try_recv().unwrap_or_default();
+        chunk.clear();
+        chunk.reserve(CHUNK_BYTES);
         let read = dump.take(CHUNK_BYTES as u64).read_to_end(&mut chunk);
         // What came before an error is still good.
-        chunks.send(Ok(chunk)).map_err(|_| io::ErrorKind::BrokenPipe)?;
+        chunks.full.send(Ok(chunk)).map_err(|_| io::ErrorKind::BrokenPipe)?;
         if read? == 0 {
             return Ok(());
         }
