@@ -7,16 +7,22 @@ use heapfold_graph::parallel::{Bits, Buckets, Memo};
 use heapfold_graph::{ObjectIndex, Strings, Text, Value};
 use heapfold_model::java::MAX_ENUM_CONSTANTS;
 
+use super::counter::{Counter, add_to};
 use super::holdings::{Hold, Holding, OwnerId};
 use super::wiping::Spread;
 use crate::LiveHeap;
 use crate::owners::{Owner, Owners};
 
-/// A thread merges this many different plain copies at most, and half as many holdings, before it passes them on.
+/// A thread merges this many different references at most, and half as many holdings, before it passes them on.
 const MAX_RECENT: u64 = 200_000;
 
-/// Plain copies are counted this many at a time, so that their cache misses overlap.
-const BATCH: usize = 256;
+/// Neighbours among this many objects go to one bucket, so that reading their columns misses the cache less.
+const NEIGHBOURS: u32 = 256;
+
+/// The references from one owner to a String that has several referrers.
+///
+/// Those can come from all over the heap, so they wait in buckets, and each String is looked at once for its owner.
+pub(super) type SharedString = ((ObjectIndex, OwnerId), u32);
 
 /// The common case in 64 bits: a String with one referrer, whose own array is a copy of a lower one.
 ///
@@ -54,8 +60,9 @@ pub(super) struct Collector<'a> {
     /// This thread's copy of the numbers in `names`.
     ids: HashMap<Owner, OwnerId>,
     recent_ids: Memo<OwnerId>,
-    batch: Vec<PlainCopy>,
-    plain_copies: HashMap<PlainCopy, u32>,
+    plain_copies: Counter<PlainCopy>,
+    recent_shared: Counter<(ObjectIndex, OwnerId)>,
+    pub shared: Buckets<SharedString>,
     holdings: HashMap<Hold, u32>,
     max_recent: usize,
     pub buckets: Buckets<Holding>,
@@ -75,6 +82,7 @@ impl<'a> Collector<'a> {
         names: &'a OwnerNames,
     ) -> Self {
         let all_strings = strings.class().map_or(0, |class| heap.graph.dump.instances(class));
+        let max_recent = (all_strings / 64).clamp(1 << 12, MAX_RECENT) as usize;
         Self {
             heap,
             strings,
@@ -83,10 +91,11 @@ impl<'a> Collector<'a> {
             names,
             ids: HashMap::new(),
             recent_ids: Memo::default(),
-            batch: Vec::with_capacity(BATCH),
-            plain_copies: HashMap::new(),
+            plain_copies: Counter::new(max_recent),
+            recent_shared: Counter::new(max_recent),
+            shared: Buckets::new(all_strings),
             holdings: HashMap::new(),
-            max_recent: (all_strings / 64).clamp(1 << 12, MAX_RECENT) as usize,
+            max_recent,
             buckets: Buckets::new(all_strings),
             lone_strings: Vec::new(),
             first_lone_texts: Vec::new(),
@@ -108,41 +117,67 @@ impl<'a> Collector<'a> {
 
     #[inline(never)]
     fn string(&mut self, string: ObjectIndex, owner: Owner) {
-        let (LiveHeap { graph, liveness }, array) = (self.heap, self.strings.array(string));
+        let (LiveHeap { graph, liveness }, owner) = (self.heap, self.id_of(owner));
+        if liveness.is_shared(string) {
+            if self.recent_shared.add((string, owner)) {
+                self.flush_shared();
+            }
+            return;
+        }
+        let array = self.strings.array(string);
         if array == ObjectIndex::NULL {
             return;
         }
-        let owner = self.id_of(owner);
-        let (shares_string, shares_array) = (liveness.is_shared(string), liveness.is_shared(array));
-        if !(shares_string || shares_array)
+        let shares_array = liveness.is_shared(array);
+        if !shares_array
             && self.strings.are_whole()
             && let Some(lower) = graph.lower_equal(array)
         {
-            self.batch.push(PlainCopy::new(lower, owner, self.strings.is_utf16(string)));
-            if self.batch.len() == BATCH {
-                self.count_batch();
+            if self.plain_copies.add(PlainCopy::new(lower, owner, self.strings.is_utf16(string))) {
+                self.flush_plain_copies();
             }
             return;
         }
 
         let text @ Text { value, is_utf16 } = self.strings.text(string, array);
-        let is_partial = self.strings.unused_characters(string, array) > 0;
-        if is_partial && shares_array {
-            self.pinned.insert(array);
-        }
-        let is_plain = !(shares_string || shares_array || is_partial);
+        let is_plain = !(self.pin_if_partial(string, array) || shares_array);
         if is_plain && self.strings.has_one_array(value) {
             return self.lone_string(text, array, owner);
         }
         let array = if is_plain { ObjectIndex::NULL } else { array };
-        let string = if shares_string { string } else { ObjectIndex::NULL };
-        self.add(Hold { value, array, string, owner, is_utf16 }, 1);
+        self.add(Hold { value, array, string: ObjectIndex::NULL, owner, is_utf16 }, 1);
+    }
+
+    /// Turns one bucket of `shared` into holdings.
+    pub fn resolve(&mut self, bucket: Vec<Vec<SharedString>>) {
+        let mut references = bucket.concat();
+        drop(bucket);
+        references.sort_unstable_by_key(|&((string, owner), _)| u64::from(string.0) << 32 | u64::from(owner));
+        for alike in references.chunk_by(|a, b| a.0 == b.0) {
+            let ((string, owner), array) = (alike[0].0, self.strings.array(alike[0].0.0));
+            if array != ObjectIndex::NULL {
+                let Text { value, is_utf16 } = self.strings.text(string, array);
+                let references = alike.iter().fold(0_u32, |sum, &(_, more)| sum.saturating_add(more));
+                self.pin_if_partial(string, array);
+                let hold = Hold { value, array, string, owner, is_utf16 };
+                self.buckets.push(bucket_hash(value.0), Holding { hold, references });
+            }
+        }
+    }
+
+    /// Whether a String covers only a part of its array, which no fix then frees if others use it too.
+    #[inline(always)]
+    fn pin_if_partial(&self, string: ObjectIndex, array: ObjectIndex) -> bool {
+        let is_partial = self.strings.unused_characters(string, array) > 0;
+        if is_partial && self.heap.liveness.is_shared(array) {
+            self.pinned.insert(array);
+        }
+        is_partial
     }
 
     #[inline]
     fn add(&mut self, hold: Hold, more: u32) {
-        let references = self.holdings.entry(hold).or_default();
-        *references = references.saturating_add(more);
+        add_to(self.holdings.entry(hold).or_default(), more);
         if self.holdings.len() >= self.max_recent / 2 {
             self.flush_holdings();
         }
@@ -171,32 +206,31 @@ impl<'a> Collector<'a> {
         self.recent_ids.get(owner.0, || *self.ids.entry(owner).or_insert_with(first_meeting))
     }
 
-    #[inline(never)]
-    fn count_batch(&mut self) {
-        // There are fewer Strings than 2^32, and each is counted once.
-        self.batch.drain(..).for_each(|copy| *self.plain_copies.entry(copy).or_default() += 1);
-        if self.plain_copies.len() >= self.max_recent {
-            self.flush_plain_copies();
-        }
-    }
-
-    /// Puts all that is pending in `buckets`.
+    /// Puts all that is pending in `shared` and `buckets`.
     pub fn flush(&mut self) {
-        self.count_batch();
+        self.flush_shared();
         self.flush_plain_copies();
         self.flush_holdings();
     }
 
+    fn flush_shared(&mut self) {
+        self.recent_shared.drain().for_each(|shared @ ((string, _), _)| self.shared.push(bucket_hash(string), shared));
+    }
+
     fn flush_plain_copies(&mut self) {
-        let mut plain_copies = std::mem::take(&mut self.plain_copies);
-        plain_copies.drain().for_each(|(copy, references)| self.add(copy.hold(self.heap), references));
-        self.plain_copies = plain_copies;
+        let holds: Vec<_> = self.plain_copies.drain().map(|(copy, count)| (copy.hold(self.heap), count)).collect();
+        holds.into_iter().for_each(|(hold, references)| self.add(hold, references));
     }
 
     fn flush_holdings(&mut self) {
         for (hold, references) in self.holdings.drain() {
-            // Multiplying by 2^32 over the golden ratio spreads neighbouring indexes over the buckets.
-            self.buckets.push(hold.value.0.0.wrapping_mul(0x9E37_79B9), Holding { hold, references });
+            self.buckets.push(bucket_hash(hold.value.0), Holding { hold, references });
         }
     }
+}
+
+/// Multiplying by 2^32 over the golden ratio spreads the neighbourhoods over the buckets.
+#[inline(always)]
+fn bucket_hash(object: ObjectIndex) -> u32 {
+    (object.0 / NEIGHBOURS).wrapping_mul(0x9E37_79B9)
 }

@@ -70,6 +70,13 @@ impl Holdings {
             }
         });
         owners.roots().for_each(|(target, owner)| collectors[0].reference(target, owner));
+        collectors.par_iter_mut().for_each(Collector::flush);
+        let shared = collectors.iter_mut().map(|collector| std::mem::replace(&mut collector.shared, Buckets::new(0)));
+        let shared = Mutex::new(Buckets::merge(shared).collect::<Vec<_>>());
+        let next_bucket = || shared.lock().expect("no thread panics with the lock").pop();
+        collectors
+            .par_iter_mut()
+            .for_each(|collector| std::iter::from_fn(next_bucket).for_each(|bucket| collector.resolve(bucket)));
 
         let mut names: Vec<(String, OwnerId)> =
             std::mem::take(&mut *names.lock().expect("no thread panics with the lock")).into_iter().collect();
@@ -79,8 +86,7 @@ impl Holdings {
 
         let (mut lone_strings, mut lone_array_bytes, mut lone_spread, mut live_strings) =
             (vec![0; names.len()], 0, Spread::default(), 0);
-        for collector in &mut collectors {
-            collector.flush();
+        for collector in &collectors {
             sorted_id.iter().zip(&collector.lone_strings).for_each(|(&id, count)| lone_strings[id as usize] += count);
             lone_array_bytes += collector.lone_array_bytes;
             lone_spread.merge(collector.lone_spread);

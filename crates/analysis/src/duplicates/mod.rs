@@ -5,6 +5,7 @@
 //! Memory grows with the repeated values and the shared Strings, not with the number of Strings.
 
 mod collector;
+mod counter;
 mod fixes;
 mod holdings;
 mod sums;
@@ -103,7 +104,7 @@ impl<'a> Duplicates<'a> {
                     .collect(),
             }
         });
-        let mut rows: Vec<_> = rows.collect();
+        let mut rows: Vec<_> = rows.filter(|row| row.strings > 0).collect();
         rows.sort_by_key(|row| Reverse((difference(row.intern_bytes, row.interner_bytes), row.flag_bytes)));
         rows
     }

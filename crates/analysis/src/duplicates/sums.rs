@@ -126,6 +126,7 @@ impl Adder<'_> {
             all_arrays += arrays.count;
             sums.totals.array_bytes += match arrays.array() {
                 ObjectIndex::NULL => arrays.count * array_bytes,
+                _ if self.strings.are_whole() => array_bytes,
                 array if self.counted_arrays.insert(array) => self.graph.bytes(array),
                 _ => 0,
             };
