@@ -40,6 +40,17 @@ impl Unpacker {
         });
         Self { full, used, current: io::Cursor::default() }
     }
+
+    /// All the bytes, unless there are too many or they end in an error, which a pass then meets in its place.
+    pub fn all(self, max_bytes: usize) -> Option<Vec<u8>> {
+        let mut all = Vec::new();
+        for chunk in self.full {
+            let chunk = chunk.ok().filter(|chunk| all.len() + chunk.len() <= max_bytes)?;
+            all.extend_from_slice(&chunk);
+            _ = self.used.send(chunk);
+        }
+        Some(all)
+    }
 }
 
 impl Stream for Unpacker {

@@ -12,6 +12,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::{Error, Format};
 
+/// A small dump that unpacks only from its start is kept unpacked, within these sizes, to spare its later passes.
+const MAX_KEPT_FILE_BYTES: u64 = 6 << 20;
+const MAX_KEPT_BYTES: usize = 32 << 20;
+
 /// How far the reading has come. Another thread may watch it.
 #[derive(Debug, Default)]
 pub struct Progress {
@@ -35,6 +39,7 @@ pub(crate) enum Packing {
 pub struct Source {
     file: FileView,
     pub(crate) packing: Packing,
+    kept: Option<Arc<Vec<u8>>>,
 }
 
 impl Source {
@@ -50,7 +55,9 @@ impl Source {
             Format::Gzip if gzip::was_written_by_jvm(&head) => Packing::GzipMembers,
             _ => Packing::Sequential,
         };
-        Ok(Self { file, packing })
+        let is_small = packing == Packing::Sequential && length <= MAX_KEPT_FILE_BYTES;
+        let kept = is_small.then(|| archive::Unpacker::start(file.clone()).all(MAX_KEPT_BYTES)).flatten();
+        Ok(Self { file, packing, kept: kept.map(Arc::new) })
     }
 
     /// The size of the file, packed as it is.
@@ -82,6 +89,7 @@ impl Source {
         match self.packing {
             Packing::Plain => Box::new(view),
             Packing::GzipMembers => Box::new(gzip::Members::new(view)),
+            Packing::Sequential if let Some(kept) = &self.kept => Box::new(Kept { bytes: kept.clone(), read: 0 }),
             Packing::Sequential => Box::new(archive::Unpacker::start(view)),
         }
     }
@@ -99,6 +107,22 @@ pub(crate) trait Stream {
 
     /// The position in the file.
     fn position(&self) -> u64;
+}
+
+/// A pass over a dump that is kept unpacked.
+struct Kept {
+    bytes: Arc<Vec<u8>>,
+    read: usize,
+}
+
+impl Stream for Kept {
+    fn read_until(&mut self, buffer: &mut [u8], _: u64) -> io::Result<usize> {
+        (&self.bytes[self.read..]).read(buffer).inspect(|read| self.read += read)
+    }
+
+    fn position(&self) -> u64 {
+        0
+    }
 }
 
 /// A position of one's own in a shared file.
