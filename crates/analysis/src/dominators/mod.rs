@@ -122,6 +122,14 @@ impl<'a> Dominators<'a> {
         Some(self.objects[self.dominators[self.number(object)?] as usize])
     }
 
+    /// Whether one node is another, or among its nearest dominators. Both are given by [`Dominators::number`].
+    #[inline]
+    pub fn is_just_above(&self, upper: usize, lower: usize) -> bool {
+        const MAX_STEPS: usize = 16;
+        let climb = std::iter::successors(Some(lower), |&node| Some(self.dominators[node] as usize));
+        climb.take(MAX_STEPS).find(|&node| node <= upper) == Some(upper)
+    }
+
     /// How the roots reach a node.
     pub fn reach(&self, object: ObjectIndex) -> Option<Reach> {
         let node = self.number(object)? as Number;

@@ -82,15 +82,19 @@ impl<'a> Retention<'a> {
         }
         let dominators = Dominators::of(heap);
         let holders: Vec<_> = dominators.nodes().iter().map(|_| AtomicU64::new(owners.nothing().0)).collect();
-        let claim = |target, owner: Owner| {
-            if let Some(best) = dominators.number(target).map(|node| &holders[node])
-                && owner.0 < best.load(Relaxed)
+        // A child's reference back to its parent is not what holds the parent.
+        let claim = |source: usize, target, owner: Owner| {
+            if let Some(node) = dominators.number(target)
+                && owner.0 < holders[node].load(Relaxed)
+                && !dominators.is_just_above(node, source)
             {
-                best.fetch_min(owner.0, Relaxed);
+                holders[node].fetch_min(owner.0, Relaxed);
             }
         };
-        dominators.nodes().par_iter().for_each(|&node| owners.for_each_held(node, claim));
-        owners.roots().for_each(|(root, owner)| claim(root, owner));
+        dominators.nodes().par_iter().enumerate().for_each(|(source, &node)| {
+            owners.for_each_held(node, |target, owner| claim(source, target, owner));
+        });
+        owners.roots().for_each(|(root, owner)| claim(0, root, owner));
         Some(Self { heap, graph: &heap.graph, owners, dominators, holders })
     }
 

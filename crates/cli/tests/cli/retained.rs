@@ -54,6 +54,23 @@ fn a_soft_reference_holds_and_a_weak_one_does_not() {
 }
 
 #[test]
+fn a_reference_back_from_a_child_does_not_name_its_parent() {
+    let mut heap = HeapBuilder::jdk(21);
+    let (session, facade) = (
+        heap.class_with_references("app.Session", &["facade"]),
+        heap.class_with_references("app.Facade", &["session"]),
+    );
+    let session = heap.instance(session, &[]);
+    let facade = heap.instance(facade, &[session]);
+    heap.set(session, 0, facade);
+    let (sessions, manager) = (heap.object_array(&[session]), heap.class("app.Manager", &[]));
+    heap.static_field(manager, "sessions", sessions);
+    let dump = Saved::new(heap.bytes());
+    let under = json(["retained", dump.path(), "app.Manager.sessions"]);
+    assert_eq!(row(&under["objects"], "class", "app.Session")["owner"], "app.Manager.sessions[]");
+}
+
+#[test]
 fn an_unknown_id_field_or_class_is_refused_with_the_nearest() {
     let id = json(["retained", SHOP])["objects"][0]["id"].as_str().unwrap().to_owned();
     let beside = format!("{:#x}", u64::from_str_radix(&id[2..], 16).unwrap() + 1);
