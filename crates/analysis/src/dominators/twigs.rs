@@ -31,18 +31,28 @@ impl<'a> Twigs<'a> {
         (target == ObjectIndex::NULL || self.add(target, MAX_DEPTH, &mut sum)).then_some(sum)
     }
 
+    #[inline(always)]
     fn add(&self, object: ObjectIndex, depth: u32, sum: &mut Tally) -> bool {
         let class = self.graph.class_of(object);
         if self.junctions.rank(object).is_some() {
             return class == ClassIndex::MIRROR;
         }
         *sum += Tally { objects: 1, bytes: self.graph.bytes(object) };
+        let targets = self.graph.references(object);
         sum.bytes <= MAX_BYTES
-            && self.strengths.referent_position(class).is_none()
-            && self
-                .graph
-                .references(object)
-                .iter()
-                .all(|&target| target == ObjectIndex::NULL || depth > 0 && self.add(target, depth - 1, sum))
+            && (targets.is_empty()
+                || self.strengths.referent_position(class).is_none() && self.add_all(targets, depth, sum))
+    }
+
+    /// The recursion goes through here, so that an object with no references costs no call.
+    fn add_all(&self, targets: &[ObjectIndex], depth: u32, sum: &mut Tally) -> bool {
+        let mut own = *sum;
+        for &target in targets {
+            if target != ObjectIndex::NULL && !(depth > 0 && self.add(target, depth - 1, &mut own)) {
+                return false;
+            }
+        }
+        *sum = own;
+        true
     }
 }

@@ -201,26 +201,34 @@ impl Graph {
     }
 
     /// An object's shallow size in the JVM that wrote the dump.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&self, object: ObjectIndex) -> u64 {
         self.bytes_in(&self.sizes, object)
     }
 
     /// An object's shallow size in the JVM of `sizes`.
-    #[inline]
+    #[inline(always)]
     pub fn bytes_in(&self, sizes: &Sizes, object: ObjectIndex) -> u64 {
         let class = self.class_of(object);
         match self.plan.shapes[usize::from(class)].0 {
-            Form::Instance if Some(class) == sizes.stack_chunk => {
-                let chunks = &self.dump.census.stack_chunks;
-                let words = chunks.binary_search_by_key(&self.id(object), |chunk| chunk.0).map_or(0, |at| chunks[at].1);
-                sizes.jvm.stack_chunk_bytes(sizes.instance_bytes(class), words)
-            }
+            Form::Instance if Some(class) == sizes.stack_chunk => self.stack_chunk_bytes(sizes, object),
             Form::Instance => sizes.instance_bytes(class),
             Form::Array(ty @ BasicType::Reference) => sizes.jvm.array_bytes(ty, self.references(object).len() as u32),
             Form::Array(ty) => sizes.jvm.array_bytes(ty, self.primitive_length(object)),
-            Form::Mirror => self.mirrored_class(object).map_or(0, |class| sizes.mirror_bytes(class)),
+            Form::Mirror => self.mirror_bytes(sizes, object),
         }
+    }
+
+    #[cold]
+    fn stack_chunk_bytes(&self, sizes: &Sizes, chunk: ObjectIndex) -> u64 {
+        let chunks = &self.dump.census.stack_chunks;
+        let words = chunks.binary_search_by_key(&self.id(chunk), |chunk| chunk.0).map_or(0, |at| chunks[at].1);
+        sizes.jvm.stack_chunk_bytes(sizes.instance_bytes(self.class_of(chunk)), words)
+    }
+
+    #[cold]
+    fn mirror_bytes(&self, sizes: &Sizes, mirror: ObjectIndex) -> u64 {
+        self.mirrored_class(mirror).map_or(0, |class| sizes.mirror_bytes(class))
     }
 
     /// References to ids that the dump lacks. From JDK 17 a healthy dump has hundreds.
