@@ -1,6 +1,6 @@
 //! One object, field or class close up: its values, its three sizes, and what keeps it alive.
 //!
-//! The graph says which objects are to be shown, and [`items`] then reads just those from the file.
+//! The graph says which objects are to be shown, and `items` then reads just those from the file.
 
 mod items;
 mod path;

@@ -1,9 +1,9 @@
 //! The waste other than duplicate Strings, by kind and owner.
 //!
-//! One more pass over the file reads the few [`values`] that the graph lacks. One [`sweep`] over the references then
-//! meets each collection, box and array with its owner, and enters in a [`ledger`] what a fix would take from the
-//! heap and add to it. An object that several references share waits until [`sharing`] has seen them all, so it is
-//! judged once. A finding is kept as objects and field [`edits`], not as bytes, and can be priced in any JVM.
+//! One more pass over the file reads the few `values` that the graph lacks. One `sweep` over the references then
+//! meets each collection, box and array with its owner, and enters in a `ledger` what a fix would take from the
+//! heap and add to it. An object that several references share waits until `sharing` has seen them all, so it is
+//! judged once. A finding is kept as objects and field `edits`, not as bytes, and can be priced in any JVM.
 
 mod boxes;
 mod collections;
