@@ -24,7 +24,7 @@ pub(crate) const UNSEEN: &str =
 pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<usize>) -> String {
     let Summary { dump, strings, .. } = summary;
     let live_bytes = dump.live.map_or(dump.heap_bytes, |live| live.bytes);
-    let mut text = format!("{}   read in {:.1} s\n", headline(dump, path), elapsed.as_secs_f64());
+    let mut text = format!("{}   read in {:.2} s\n", headline(dump, path), elapsed.as_secs_f64());
     caveats(dump).iter().for_each(|caveat| _ = writeln!(text, "{caveat}"));
 
     _ = write!(text, "\n{}\n\n{}", strings_share(summary, live_bytes), ruling(summary, live_bytes));
