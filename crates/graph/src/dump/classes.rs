@@ -144,15 +144,18 @@ impl Classes {
         let mut all =
             vec![Class::undumped("null".into(), Form::Instance), Class::undumped(CLASS_CLASS.into(), Form::Mirror)];
         all.extend(BasicType::PRIMITIVES.map(|ty| Class::undumped(format!("[{}", ty.descriptor()), Form::Array(ty))));
-        let mut classes = Self { all, by_id: HashMap::new(), id_bytes: id_bytes as u32 };
+        all.reserve(dumps.len());
+        let mut classes = Self { all, by_id: HashMap::with_capacity(dumps.len()), id_bytes: id_bytes as u32 };
 
-        dumps.sort_by_key(|dump| dump.id);
+        dumps.sort_by_cached_key(|dump| dump.id);
         dumps.dedup_by_key(|dump| dump.id);
         let ids: Vec<_> = dumps.iter().map(|dump| dump.id).collect();
-        let mut waiting: HashMap<_, _> = ids.iter().copied().zip(dumps).collect();
-        for id in ids {
+        let mut waiting: Vec<_> = dumps.into_iter().map(Some).collect();
+        for at in 0..ids.len() {
             // A class leaves `waiting` as it is met, so a circular hierarchy ends too.
-            let lineage = std::iter::successors(waiting.remove(&id), |dump| waiting.remove(&dump.superclass));
+            let lineage = std::iter::successors(waiting[at].take(), |dump| {
+                waiting[ids.binary_search(&dump.superclass).ok()?].take()
+            });
             lineage.collect::<Vec<_>>().into_iter().rev().for_each(|dump| classes.add(dump, names));
         }
         classes
@@ -174,7 +177,7 @@ impl Classes {
                 .iter()
                 .map(|field| StaticField { name: symbol(field.name), ty: field.ty, bits: field.bits })
                 .collect(),
-            other_references: [dump.superclass].into_iter().chain(dump.other_references).collect(),
+            other_references: [&[dump.superclass], &*dump.other_references].concat(),
             stated_bytes: dump.instance_bytes,
             next_with_fields: superclass.and_then(|parent| {
                 if self[parent].fields.is_empty() { self[parent].next_with_fields } else { Some(parent) }
