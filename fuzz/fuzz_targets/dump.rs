@@ -43,15 +43,12 @@ fn analyse(bytes: &[u8]) -> Result<(), Error> {
     let wasted = Wasted::find(&duplicates, &owners)?;
     text::waste(&wasted.report(), path, 1);
     text::what_if(&whatif::plan(&duplicates, &wasted, false)?, path);
-    text::retained(
-        &retained(&heap, Retention::of(&heap, &owners).as_ref(), &Question { under: None, by: None, top: 2 }),
-        path,
-        2,
-    );
+    let retention = Retention::of(&heap, &owners);
+    text::retained(&retained(&heap, retention.as_ref(), &Question { under: None, by: None, top: 2 }), path, 2);
     duplicates.by_value(usize::MAX, usize::MAX)?;
     if let Ok(subject) = Subject::find(&heap, INSPECTED[bytes.iter().fold(0, |sum, &byte| sum ^ usize::from(byte)) % 4])
     {
-        let (retention, limits) = (Retention::of(&heap, &owners), Limits { rows: 4, characters: 8 });
+        let limits = Limits { rows: 4, characters: 8 };
         text::inspect(&inspect(&heap, &owners, retention.as_ref(), &subject, limits)?, path);
     }
 

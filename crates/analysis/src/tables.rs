@@ -172,12 +172,11 @@ fn text_of(id: usize) -> Text {
 
 /// The names of an instance's or a mirror's references, in order. An array's have none.
 fn field_names(graph: &Graph, class: ClassIndex, mirrored: Option<ClassIndex>) -> Vec<String> {
-    let name = |class, field: &str| format!("{}.{field}", graph.class(class).name);
-    match mirrored {
-        Some(class) => graph.class(class).mirror_references().map(|(field, _)| name(class, field)).collect(),
+    match mirrored.map(|class| graph.class(class)) {
+        Some(class) => class.mirror_references().map(|(field, _)| format!("{}.{field}", class.name)).collect(),
         None => {
             let fields = graph.reference_slots(class).iter().map(|slot| slot.field);
-            fields.map(|field| name(field.class, graph.dump.classes.field_name(field))).collect()
+            fields.map(|field| graph.dump.classes.full_field_name(field)).collect()
         }
     }
 }

@@ -124,6 +124,16 @@ impl<'a> Strings<'a> {
         self.class
     }
 
+    /// The Strings, a bit for each row.
+    pub fn bits(&self) -> Vec<u64> {
+        self.graph.bits_by_class(|class| Some(class) == self.class)
+    }
+
+    /// The objects that have references, Strings aside, a bit for each row.
+    pub fn other_holder_bits(&self) -> Vec<u64> {
+        self.graph.bits_by_class(|class| self.graph.has_references(class) && Some(class) != self.class)
+    }
+
     /// Whether an object is a String.
     #[inline(always)]
     pub fn is_string(&self, object: ObjectIndex) -> bool {

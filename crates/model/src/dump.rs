@@ -36,6 +36,13 @@ pub struct DumpInfo {
     pub live: Option<Live>,
 }
 
+impl DumpInfo {
+    /// The size of what is live, or of every object where that is not known.
+    pub fn live_bytes(&self) -> u64 {
+        self.live.map_or(self.heap_bytes, |live| live.bytes)
+    }
+}
+
 /// The kind of virtual machine that wrote a dump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

@@ -58,8 +58,7 @@ impl Holdings {
         let (pinned, names) = (Bits::new(graph.rows()), Mutex::default());
         let new_collector = || Collector::new(heap, strings, owners, &pinned, &names);
 
-        let string_bits = graph.bits_by_class(|class| Some(class) == strings.class());
-        let holders = graph.bits_by_class(|class| graph.has_references(class) && Some(class) != strings.class());
+        let (string_bits, holders) = (strings.bits(), strings.other_holder_bits());
         let mut collectors = graph.sweep_with(new_collector, |collector, rows| {
             for holder in liveness.among(rows.clone(), |word| holders[word]) {
                 owners.for_each_held(holder, |target, owner| collector.reference(target, owner));

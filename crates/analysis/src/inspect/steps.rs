@@ -37,8 +37,7 @@ fn reference(graph: &Graph, from: ObjectIndex, to: ObjectIndex) -> String {
     } else if classes[class].form != Form::Instance {
         return format!("[{position}]");
     }
-    let field = graph.reference_slots(class)[position].field;
-    format!("{}.{}", classes[field.class].name, classes.field_name(field))
+    classes.full_field_name(graph.reference_slots(class)[position].field)
 }
 
 fn root(items: &Items, object: ObjectIndex) -> Result<Step, Error> {

@@ -98,7 +98,7 @@ impl<'a> Holders<'a> {
         let mut name = match self.origin(owner) {
             Origin::Nothing => return UNREFERENCED.to_owned(),
             Origin::ClassConstants => return CLASS_CONSTANTS.to_owned(),
-            Origin::Field(field) => format!("{}.{}", classes[field.class].name, classes.field_name(field)),
+            Origin::Field(field) => classes.full_field_name(field),
             Origin::Static(class, field) => format!("{}.{field}", classes[class].name),
             Origin::Root(kind) => self.root_name(kind),
         };

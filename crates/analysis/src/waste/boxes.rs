@@ -1,6 +1,7 @@
 //! Which owners could hold primitives: those that hold boxes of one type and nothing else.
 
 use hashbrown::HashMap;
+use heapfold_graph::parallel::Memo;
 use heapfold_graph::{ClassIndex, Graph};
 use heapfold_layout::BasicType;
 use heapfold_model::waste::WasteKind::BoxedNumber;
@@ -8,9 +9,6 @@ use heapfold_model::waste::WasteKind::BoxedNumber;
 use super::edits::Families;
 use super::ledger::Ledger;
 use crate::owners::{Origin, Owner, Owners};
-
-/// A power of two, well above the number of owners that a stretch of the heap has.
-const RECENT_OWNERS: usize = 1 << 10;
 
 /// The primitive in a box of this class.
 pub(crate) fn boxed_type(class: &str) -> Option<BasicType> {
@@ -20,34 +18,25 @@ pub(crate) fn boxed_type(class: &str) -> Option<BasicType> {
 }
 
 /// The one type of box that each owner holds, or `None` once it is seen to hold anything else.
+#[derive(Default)]
 pub(super) struct BoxTypes {
     types: HashMap<Owner, Option<BasicType>>,
-    /// What was last noted, by a hash of its owner. This spares nearly every reference the map.
-    recent: Vec<Option<(Owner, Option<BasicType>)>>,
+    /// This spares nearly every reference the map.
+    recent: Memo<Option<BasicType>>,
 }
 
 impl BoxTypes {
-    pub fn new() -> Self {
-        Self { types: HashMap::new(), recent: vec![None; RECENT_OWNERS] }
-    }
-
     /// Notes that an owner holds a box of some type, or another object.
     #[inline(always)]
     pub fn note(&mut self, owner: Owner, ty: Option<BasicType>) {
-        let slot = owner.0.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT_OWNERS.ilog2());
-        if self.recent[slot as usize].replace((owner, ty)) != Some((owner, ty)) {
-            self.add(owner.place(), ty);
+        let known = self.recent.get_mut(owner.0, || add(&mut self.types, owner.place(), ty));
+        if known.is_some() && *known != ty {
+            *known = add(&mut self.types, owner.place(), ty);
         }
     }
 
-    #[inline(never)]
-    fn add(&mut self, owner: Owner, ty: Option<BasicType>) {
-        let known = self.types.entry(owner).or_insert(ty);
-        *known = known.filter(|_| *known == ty);
-    }
-
     pub fn merge(mut self, other: Self) -> Self {
-        other.types.into_iter().for_each(|(owner, ty)| self.add(owner, ty));
+        other.types.into_iter().for_each(|(owner, ty)| _ = add(&mut self.types, owner, ty));
         self
     }
 
@@ -70,6 +59,14 @@ impl BoxTypes {
             true
         });
     }
+}
+
+/// Gives an owner's type, now that it also holds `ty`.
+#[inline(never)]
+fn add(types: &mut HashMap<Owner, Option<BasicType>>, owner: Owner, ty: Option<BasicType>) -> Option<BasicType> {
+    let known = types.entry(owner).or_insert(ty);
+    *known = known.filter(|_| *known == ty);
+    *known
 }
 
 /// Whether an array of this class is as long as what it holds, unlike the `Object[]` of a list.

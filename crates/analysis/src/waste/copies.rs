@@ -1,7 +1,6 @@
 //! Equal arrays. Every array of a value is entered as waste, and then the value's best owner is given one back.
 
 use std::hash::BuildHasher;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hashbrown::DefaultHashBuilder;
 use heapfold_graph::parallel::RankedBits;
@@ -9,6 +8,7 @@ use heapfold_graph::{Graph, ObjectIndex};
 use heapfold_model::waste::WasteKind::DuplicateArray;
 use rayon::prelude::*;
 
+use super::claims::Claims;
 use super::ledger::{Ledger, Shape};
 use crate::owners::Owner;
 
@@ -17,17 +17,17 @@ pub(super) type Hashed = (u32, ObjectIndex, Owner);
 
 pub(super) struct Copies<'a> {
     graph: &'a Graph,
-    /// The primitive arrays that have copies. By their rank: the best owner of any, inverted, and the worst, plus one.
+    /// The primitive arrays that have copies, and by their rank the owners of them all.
     values: RankedBits,
-    owners: Vec<[AtomicU64; 2]>,
+    claims: Claims,
     hasher: DefaultHashBuilder,
 }
 
 impl<'a> Copies<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let values = RankedBits::new(graph.originals_with_copies());
-        let owners = vec![[0; 2]; values.count() as usize].into_iter().map(|pair| pair.map(AtomicU64::new)).collect();
-        Self { graph, values, owners, hasher: DefaultHashBuilder::default() }
+        let claims = Claims::new(values.count() as usize);
+        Self { graph, values, claims, hasher: DefaultHashBuilder::default() }
     }
 
     /// Enters a primitive array, if another has the same contents.
@@ -35,11 +35,7 @@ impl<'a> Copies<'a> {
     pub fn primitive(&self, array: ObjectIndex, owner: Owner, other: Option<Owner>, ledger: &mut Ledger) {
         let Some(rank) = self.values.rank(self.graph.original(array)) else { return };
         ledger.entry(DuplicateArray, owner, other).waste(Shape::of(self.graph, array));
-        for (cell, value) in self.owners[rank as usize].iter().zip([!owner.0, owner.0 + 1]) {
-            if cell.load(Relaxed) < value {
-                cell.fetch_max(value, Relaxed);
-            }
-        }
+        self.claims.add(rank as usize, owner);
     }
 
     #[inline]
@@ -53,15 +49,17 @@ impl<'a> Copies<'a> {
 
     /// Gives one primitive array of each value back, and enters the object arrays that repeat another.
     pub fn settle(&self, mut hashed: Vec<Hashed>) -> Ledger {
-        let give_back = |mut ledger: Ledger, (rank, [best, worst]): (usize, &[AtomicU64; 2])| {
-            if let Some(worst) = worst.load(Relaxed).checked_sub(1).map(Owner) {
-                let (keeper, array) = (Owner(!best.load(Relaxed)), ObjectIndex(self.values.select(rank as u32) as u32));
+        let give_back = |mut ledger: Ledger, rank: u32| {
+            if let Some((keeper, other)) = self.claims.get(rank as usize) {
+                let array = ObjectIndex(self.values.select(rank) as u32);
                 ledger.entry(DuplicateArray, keeper, None).make(Shape::of(self.graph, array)).objects -= 1;
-                ledger.entry(DuplicateArray, worst, (worst != keeper).then_some(keeper));
+                if let Some(other) = other {
+                    ledger.entry(DuplicateArray, other, Some(keeper));
+                }
             }
             ledger
         };
-        let primitive = self.owners.par_iter().enumerate().fold(Ledger::default, give_back);
+        let primitive = (0..self.values.count() as u32).into_par_iter().fold(Ledger::default, give_back);
 
         hashed.par_sort_unstable_by(|a, b| {
             a.0.cmp(&b.0).then_with(|| (self.contents(a.1), a.2).cmp(&(self.contents(b.1), b.2)))

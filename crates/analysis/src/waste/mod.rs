@@ -6,6 +6,7 @@
 //! judged once. A finding is kept as objects and field `edits`, not as bytes, and can be priced in any JVM.
 
 mod boxes;
+mod claims;
 mod collections;
 mod copies;
 mod edits;

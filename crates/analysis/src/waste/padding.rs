@@ -107,7 +107,7 @@ impl<'a> Padding<'a> {
         offers.sort_unstable_by_key(|&(rank, _)| rank);
 
         let (mut shrunk, mut chosen) = (HashSet::new(), Vec::new());
-        for ((ease, _, _, name, field), candidate) in offers {
+        for ((ease, .., field), candidate) in offers {
             let is_taken = candidate.shrunk.iter().any(|(class, _)| shrunk.contains(class))
                 || chosen
                     .iter()
@@ -118,7 +118,7 @@ impl<'a> Padding<'a> {
                 entry.objects = instances(&candidate.shrunk).cast_signed();
                 entry.edits.extend(self.families.edit(field, candidate.to));
                 (entry.fix, entry.needs_redesign) = (Some(words(ease, candidate)), ease == Ease::InUse);
-                chosen.push((format!("{}.{name}", classes[field.class].name), entry));
+                chosen.push((classes.full_field_name(field), entry));
             }
         }
         chosen

@@ -1,10 +1,11 @@
 //! Who holds the boxes, arrays and parts of collections that have several referrers.
 
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use heapfold_graph::parallel::{Bits, RankedBits};
 use heapfold_graph::{ClassIndex, ObjectIndex};
 
+use super::claims::Claims;
 use crate::LiveHeap;
 use crate::owners::Owner;
 
@@ -24,10 +25,9 @@ pub(super) enum Standing {
 
 pub(super) struct Sharing {
     shared: RankedBits,
-    /// By rank: the references from objects, up to 255; the best owner, inverted; and the worst, plus one.
+    /// By rank: the references from objects, up to 255.
     references: Vec<AtomicU8>,
-    best: Vec<AtomicU64>,
-    worst: Vec<AtomicU64>,
+    claims: Claims,
     in_static: Bits,
     pinned: Bits,
 }
@@ -39,9 +39,8 @@ impl Sharing {
         words.iter_mut().enumerate().for_each(|(at, word)| *word &= heap.liveness.shared_word(at));
         let shared = RankedBits::new(words);
         let count = shared.count() as usize;
-        let [best, worst] = [count; 2].map(|count| vec![0; count].into_iter().map(AtomicU64::new).collect());
         let references = vec![0; count].into_iter().map(AtomicU8::new).collect();
-        Self { shared, references, best, worst, in_static: Bits::new(count), pinned: Bits::new(count) }
+        Self { shared, references, claims: Claims::new(count), in_static: Bits::new(count), pinned: Bits::new(count) }
     }
 
     /// The place of a shared object in the columns.
@@ -59,10 +58,10 @@ impl Sharing {
     /// Notes one of an object's owners.
     #[inline]
     pub fn hold(&self, rank: usize, owner: Owner, standing: Standing) {
-        let raise = |cell: &AtomicU64, value| _ = (cell.load(Relaxed) < value).then(|| cell.fetch_max(value, Relaxed));
-        raise(&self.best[rank], !owner.0);
-        if standing != Standing::Local {
-            raise(&self.worst[rank], owner.0 + 1);
+        if standing == Standing::Local {
+            self.claims.add_passing(rank, owner);
+        } else {
+            self.claims.add(rank, owner);
         }
         match standing {
             Standing::Static => _ = self.in_static.insert(rank),
@@ -86,9 +85,6 @@ impl Sharing {
     pub fn owners(&self, object: ObjectIndex) -> Option<(Owner, Option<Owner>)> {
         let rank = self.rank(object)?;
         let is_constant = self.in_static.has(rank) && self.references[rank].load(Relaxed) >= CONSTANT_REFERENCES;
-        let best =
-            Some(self.best[rank].load(Relaxed)).filter(|&best| best != 0 && !is_constant && !self.pinned.has(rank))?;
-        let other = self.worst[rank].load(Relaxed).checked_sub(1).map(Owner).filter(|other| other.0 != !best);
-        Some((Owner(!best), other))
+        self.claims.get(rank).filter(|_| !is_constant && !self.pinned.has(rank))
     }
 }

@@ -55,6 +55,7 @@ struct Sweep<'a> {
 }
 
 /// What one thread gathers.
+#[derive(Default)]
 struct Gathered {
     ledger: Ledger,
     box_types: BoxTypes,
@@ -75,7 +76,7 @@ pub(super) fn sweep(
     let mut gathered = sweep.references();
     sweep.pin_string_arrays();
     sweep.pin_boxes(&gathered.box_types);
-    let late = sweep.graph.sweep_with(Gathered::new, |gathered, rows| {
+    let late = sweep.graph.sweep_with(Gathered::default, |gathered, rows| {
         for object in sweep.heap.liveness.among(rows, |word| sweep.heap.liveness.shared_word(word)) {
             if let Some((owner, other)) = sweep.sharing.owners(object) {
                 sweep.judge(gathered, object, owner, other);
@@ -119,14 +120,9 @@ impl<'a> Sweep<'a> {
         if let Sort::Box(ty) = self.sort(object) { Some(ty) } else { None }
     }
 
-    /// The live objects that have references, Strings aside, a bit each.
-    fn holders(&self) -> Vec<u64> {
-        self.graph.bits_by_class(|class| self.graph.has_references(class) && Some(class) != self.strings.class())
-    }
-
     fn references(&self) -> Gathered {
-        let holders = self.holders();
-        let threads = self.graph.sweep_with(Gathered::new, |gathered, rows| {
+        let holders = self.strings.other_holder_bits();
+        let threads = self.graph.sweep_with(Gathered::default, |gathered, rows| {
             for holder in self.heap.liveness.among(rows, |word| holders[word]) {
                 let mut boxes = None;
                 self.owners.for_each_held(holder, |target, owner| {
@@ -142,7 +138,7 @@ impl<'a> Sweep<'a> {
                 }
             }
         });
-        let mut gathered = threads.into_iter().fold(Gathered::new(), Gathered::merge);
+        let mut gathered = threads.into_iter().fold(Gathered::default(), Gathered::merge);
         self.owners.roots().for_each(|(root, owner)| self.meet(&mut gathered, None, root, owner.place()));
         gathered
     }
@@ -244,7 +240,7 @@ impl<'a> Sweep<'a> {
 
     /// An array that a String uses is that String's, whatever else holds it.
     fn pin_string_arrays(&self) {
-        let strings = self.graph.bits_by_class(|class| Some(class) == self.strings.class());
+        let strings = self.strings.bits();
         self.graph.sweep().for_each(|rows| {
             let arrays =
                 self.heap.liveness.among(rows, |word| strings[word]).flat_map(|string| self.graph.references(string));
@@ -260,7 +256,7 @@ impl<'a> Sweep<'a> {
         if !graph.sweep().any(|rows| liveness.among(rows, |word| liveness.shared_word(word)).any(has_two_owners)) {
             return;
         }
-        let holders = self.holders();
+        let holders = self.strings.other_holder_bits();
         graph.sweep().flat_map_iter(|rows| liveness.among(rows, |word| holders[word])).for_each(|holder| {
             self.owners.for_each_held(holder, |target, owner| {
                 if self.boxed_type(target).is_some()
@@ -292,11 +288,6 @@ impl<'a> Sweep<'a> {
 }
 
 impl Gathered {
-    fn new() -> Self {
-        let (ledger, standings, object_arrays, substrings) = Default::default();
-        Self { ledger, box_types: BoxTypes::new(), standings, object_arrays, substrings }
-    }
-
     fn merge(mut self, other: Self) -> Self {
         self.object_arrays.extend(other.object_arrays);
         self.substrings.extend(other.substrings);

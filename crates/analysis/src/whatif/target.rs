@@ -50,7 +50,7 @@ impl Target {
             let new = if is_new { self.array_bytes(duplicates, strings.text(string, array)) } else { 0 };
             new.cast_signed() - if is_first(&removed) { graph.bytes_in(&self.sizes, array).cast_signed() } else { 0 }
         };
-        let string_bits = graph.bits_by_class(|class| Some(class) == strings.class());
+        let string_bits = strings.bits();
         graph.sweep().map(|rows| liveness.among(rows, |word| string_bits[word]).map(growth).sum::<i64>()).sum()
     }
 }

@@ -243,6 +243,11 @@ impl Classes {
         &self[field.class].fields[field.index as usize].0
     }
 
+    /// A field's name after that of its declaring class, as `pkg.Class.field`.
+    pub fn full_field_name(&self, field: FieldId) -> String {
+        format!("{}.{}", self[field.class].name, self.field_name(field))
+    }
+
     /// Whether the dump lists fields last to first, as HotSpot did up to 21.0.1.
     pub fn lists_fields_backwards(&self) -> bool {
         self.by_name(STRING_CLASS).and_then(|string| self.slot(string, "value")).is_some_and(|value| value.offset != 0)

@@ -39,8 +39,8 @@ impl Dump {
         let dumped;
         [dumped, seen.id_bits, seen.descents] = loader.value::<[u64; 3]>()?;
         for [id, instances, min_gap, max_value_bytes] in loader.column::<[u64; 4]>()? {
-            seen.count_of_class.insert(ObjectId(id), seen.counts.len());
-            seen.counts.push(InstanceCount { instances, min_gap, max_value_bytes: max_value_bytes as usize });
+            let place = seen.place_of(ObjectId(id));
+            seen.counts[place] = InstanceCount { instances, min_gap, max_value_bytes: max_value_bytes as usize };
         }
         for [ty, class, residue, arrays, elements] in loader.column::<[u64; 5]>()? {
             let count = match seen.primitive_arrays.get_mut(ty as usize) {

@@ -76,7 +76,7 @@ pub(crate) struct Surveyed {
 impl Surveyed {
     /// A class's place in `counts`.
     #[inline(never)]
-    fn place_of(&mut self, class: ObjectId) -> usize {
+    pub fn place_of(&mut self, class: ObjectId) -> usize {
         *self.count_of_class.entry(class).or_insert_with(|| {
             self.counts.push(InstanceCount::default());
             self.counts.len() - 1

@@ -21,12 +21,18 @@ impl<V: Copy> Memo<V> {
     /// What `look_up` gives for this key, now or at an earlier call.
     #[inline(always)]
     pub fn get(&mut self, key: u64, look_up: impl FnOnce() -> V) -> V {
+        *self.get_mut(key, look_up)
+    }
+
+    /// The same, for an answer that can change.
+    #[inline(always)]
+    pub fn get_mut(&mut self, key: u64, look_up: impl FnOnce() -> V) -> &mut V {
         let slot = &mut self.0[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOTS_LOG)) as usize];
         if slot.0 != key {
             std::hint::cold_path();
             *slot = (key, look_up());
         }
-        slot.1
+        &mut slot.1
     }
 }
 

@@ -146,7 +146,7 @@ fn fields(summary: &Summary) -> Vec<Block> {
     if rows.is_empty() {
         return Vec::new();
     }
-    let live_bytes = summary.dump.live.map_or(summary.dump.heap_bytes, |live| live.bytes);
+    let live_bytes = summary.dump.live_bytes();
     let table = strings::fields(&rows, rows_that_fit(rows.iter().map(|row| [&row.owner])));
     let notes = texts(strings::co_owner_notes(rows.iter().copied().take(CO_OWNER_NOTES_SHOWN), live_bytes));
     let share = summary::strings_share(summary, live_bytes);

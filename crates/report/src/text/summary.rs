@@ -23,7 +23,7 @@ pub(crate) const UNSEEN: &str =
 /// The verdict, the best fields to fix, and the next step.
 pub fn summary(summary: &Summary, path: &Path, elapsed: Duration, top: Option<usize>) -> String {
     let Summary { dump, strings, .. } = summary;
-    let live_bytes = dump.live.map_or(dump.heap_bytes, |live| live.bytes);
+    let live_bytes = dump.live_bytes();
     let mut text = format!("{}   read in {:.2} s\n", headline(dump, path), elapsed.as_secs_f64());
     caveats(dump).iter().for_each(|caveat| _ = writeln!(text, "{caveat}"));
 

@@ -28,8 +28,7 @@ pub fn waste(waste: &Waste, path: &Path, top: usize) -> String {
 pub(crate) fn sentences(waste: &Waste) -> Vec<String> {
     let Waste { dump, total_bytes, findings, withheld, .. } = waste;
     let mut lines = Vec::from_iter(withheld.as_ref().map(|reason| format!("Note: {reason}.")));
-    let (total, share) =
-        (bytes(*total_bytes), percent(*total_bytes, dump.live.map_or(dump.heap_bytes, |live| live.bytes)));
+    let (total, share) = (bytes(*total_bytes), percent(*total_bytes, dump.live_bytes()));
     lines.push(match findings[..] {
         [] => "No waste was found.".to_owned(),
         _ => format!("Apart from duplicate Strings, fixes would free {total} ({share} of the live heap)."),
